@@ -1,0 +1,1 @@
+"""The commands. Each module has `arguments` and `run`, and imports its work inside `run` to keep `--help` quick."""

@@ -1,0 +1,19 @@
+"""The `crossfoot` command."""
+
+import sys
+from pathlib import Path
+
+
+def main() -> int:
+    # Our folders go first on the path, as under `streamlit run`, so that a user's own `scoring.py` does no harm.
+    here = Path(__file__).resolve().parent
+    installed = here / "crossfoot_app"
+    sys.path.insert(0, str(installed if installed.is_dir() else here))
+
+    from cli.main import run
+
+    return run(sys.argv[1:])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

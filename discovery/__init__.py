@@ -1,0 +1,1 @@
+"""Supplier search. It gives candidates, never a score."""

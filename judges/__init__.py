@@ -1,0 +1,1 @@
+"""Fresh scoring: the prompt, the providers and the runner."""

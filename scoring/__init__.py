@@ -1,0 +1,1 @@
+"""Rubrics, the integer core and its checks. Frames in, frames out, no I/O."""

@@ -1,0 +1,9 @@
+"""The stated limits on input."""
+
+FILE_BYTES = 4 * 2**30
+UPLOAD_BYTES = 500 * 10**6
+JUDGEMENTS = 20_000_000
+CRITERIA = 500
+CELL_BYTES = 2**20
+JSON_DEPTH = 100
+PRICE_DIGITS = 30

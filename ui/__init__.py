@@ -1,0 +1,1 @@
+"""The page frame, widgets and charts."""
