@@ -55,7 +55,7 @@ class Refused(InputError):
 def connect(
     pool: int = 10, region: str | None = None, endpoint: str | None = None, read_timeout: float = 60
 ) -> "BedrockRuntimeClient":
-    """A client that threads can share, and that sends each request once. What is not given comes from AWS's settings."""
+    """A client that threads can share, and that sends each request once. AWS's settings give the rest."""
     if os.environ.get("AWS_BEARER_TOKEN_BEDROCK") == "":
         raise InputError("AWS_BEARER_TOKEN_BEDROCK is empty, and AWS would use it in place of your keys. Unset it.")
     config = Config(
