@@ -1,0 +1,1 @@
+"""Timings of whole processes, beside peers that do the same sums."""

@@ -1,0 +1,93 @@
+"""What a suite is given, and what it gives back."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from benchmarks.shapes import HERE, Dataset, Shape, dataset
+
+#: A command is not repeated once it has taken this many seconds in all.
+PATIENCE = 30
+
+
+class BenchmarkError(Exception):
+    """A command failed, or two of them disagree, so their times mean nothing."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    #: Seconds.
+    wall: float
+    cpu: float | None = None
+    #: Resident bytes, which include the pages of a mapped file.
+    peak: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    task: str
+    ours: Timing
+    peer_name: str = ""
+    peer: Timing | None = None
+    target: str = ""
+
+
+@dataclass
+class Bench:
+    #: A folder that is deleted after the run.
+    scratch: Path
+    #: The size of the large input.
+    judgements: int = Shape.judgements
+    repeats: int = 3
+    _timed: dict[tuple[str, ...], Timing] = field(default_factory=dict)
+
+    def data(self, shape: Shape | None = None) -> Dataset:
+        """The large input, or one of another shape, scaled as `--judgements` asks."""
+        shape = shape or Shape()
+        return dataset(replace(shape, judgements=shape.judgements * self.judgements // Shape.judgements))
+
+    def time(self, *command: str | Path, before: Callable[[], object] | None = None, fine: int = 0) -> Timing:
+        """The fastest of a few runs, each after a call to `before`. An exit status above `fine` is an error.
+
+        A command that was already timed in this run is not run again.
+        """
+        words = tuple(map(str, command))
+        if words not in self._timed:
+            print("timing", *words[1:], file=sys.stderr)
+            timings: list[Timing] = []
+            while len(timings) < self.repeats and sum(timing.wall for timing in timings) < PATIENCE:
+                if before:
+                    before()
+                timings.append(_once(words, fine))
+            self._timed[words] = min(timings, key=lambda timing: timing.wall)
+        return self._timed[words]
+
+    def crossfoot(self, *arguments: str | Path, before: Callable[[], object] | None = None) -> Timing:
+        fine = 1 if arguments[0] == "audit" else 0
+        return self.time(sys.executable, HERE.parent / "crossfoot.py", *arguments, before=before, fine=fine)
+
+    def python(self, module: str, *arguments: str | Path) -> Timing:
+        return self.time(sys.executable, "-m", module, *arguments)
+
+    def store_of(self, data: Dataset) -> Path:
+        """A store that holds that input and nothing else."""
+        self.load(data)
+        return self._store_path(data)
+
+    def load(self, data: Dataset) -> Timing:
+        path = self._store_path(data)
+        return self.crossfoot("load", *data.arguments, "--db", path, before=lambda: path.unlink(missing_ok=True))
+
+    def _store_path(self, data: Dataset) -> Path:
+        return self.scratch / f"{data.folder.name}.db"
+
+
+def _once(command: tuple[str, ...], fine: int) -> Timing:
+    stopwatch = [sys.executable, "-I", "-S", str(HERE / "stopwatch.py"), *command]
+    done = subprocess.run(stopwatch, capture_output=True, text=True, cwd=HERE.parent)
+    # Python exits 1 on a crash, as an audit does on a finding.
+    if done.returncode or "Traceback" in done.stderr or not 0 <= int(done.stdout.split()[0]) <= fine:
+        raise BenchmarkError(f"{' '.join(command)} failed:\n{done.stderr[-2000:]}")
+    return Timing(*map(float, done.stdout.split()[1:]))

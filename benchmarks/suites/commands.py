@@ -1,0 +1,14 @@
+"""The commands on the large input."""
+
+from collections.abc import Iterator
+
+from benchmarks.comparison import audit, export, peer
+from benchmarks.harness import Bench, Row
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    data = bench.data()
+    yield Row("`audit --json`", audit(bench, data), "DuckDB SQL", peer(bench, "duckdb", data), "2x; 800 MiB")
+    yield Row("`audit --json`", audit(bench, data), "pandas", peer(bench, "pandas", data), "13x")
+    yield Row("`load`", bench.load(data), "pandas with sqlite-utils", peer(bench, "sqlite_utils", data), "8x")
+    yield Row("`export`", export(bench, data))
