@@ -1,0 +1,38 @@
+"""A judge on Amazon Bedrock's Converse API."""
+
+import threading
+from typing import Any
+
+from botocore.awsrequest import AWSResponse
+
+from discovery import bedrock
+from discovery.outages import Unavailable
+from judges.clients import Response, token_count
+from judges.settings import Judge
+
+
+class BedrockClient:
+    may_queue = False
+
+    def __init__(self, judge: Judge, concurrency: int) -> None:
+        self._client = bedrock.connect(concurrency, judge.region, judge.endpoint, judge.timeout)
+        self.endpoint = self._client.meta.endpoint_url
+        # boto3 returns only what it parsed, with numbers as floats. The body is kept as it came.
+        self._last = threading.local()
+        self._client.meta.events.register("after-call.bedrock-runtime.Converse", self._keep_body)
+
+    def _keep_body(self, http_response: AWSResponse, **_: Any) -> None:
+        self._last.body = http_response.content.decode(errors="replace")
+
+    def send(self, request: dict[str, Any]) -> Response:
+        try:
+            parsed = bedrock.once(lambda: self._client.converse(**request), request["modelId"])
+        except bedrock.InvalidAnswer as error:
+            return Response(self._last.body, failure=str(error))
+        if not parsed.get("stopReason"):
+            raise Unavailable("what came back is not a Converse reply; check for a proxy on the way")
+        usage = parsed.get("usage")
+        return Response(self._last.body, None, token_count(usage, "inputTokens"), token_count(usage, "outputTokens"))
+
+    def close(self) -> None:
+        self._client.close()
