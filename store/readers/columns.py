@@ -1,0 +1,133 @@
+"""Which column plays which role: the one that `--map` names, or else the one that is named after it."""
+
+from collections.abc import Iterable, Mapping
+
+import polars as pl
+
+from scoring.errors import InputError
+from store.readers.grid import Grid, listed, name_key
+
+#: What people often call a role. These are only ever offered, in a message or a preview, and never assumed.
+USUAL_NAMES = {
+    "subject": (
+        *("supplier", "vendor", "bidder", "bid", "candidate", "applicant", "company", "firm", "proposal"),
+        *("supplier name", "vendor name", "item", "name", "id"),
+    ),
+    "criterion": ("criteria", "dimension", "metric", "aspect", "category", "factor"),
+    "score": ("value", "rating", "points", "mark", "grade"),
+    "group": ("project", "tender", "lot"),
+    "run": ("repeat", "round", "trial", "epoch"),
+    "judge": ("rater", "reviewer", "evaluator", "grader", "assessor"),
+    "reason": ("rationale", "reasoning", "explanation", "justification", "comment"),
+    "quote": ("evidence", "quotes"),
+    "reported_total": ("total", "overall", "total score", "overall score", "final score", "weighted score", "average"),
+    "reported_rank": ("rank", "ranking"),
+    "reported_tier": ("tier",),
+}
+
+#: Between the cells of `subject=a+b`.
+JOINER = " / "
+
+
+def mapped_names(mapping: Mapping[str, str]) -> list[str]:
+    """Every header that a mapping might mean."""
+    return [name for column in mapping.values() for name in (column, *column.split("+")) if name]
+
+
+class Columns:
+    """The columns of one table, found by role, and a record of which were used."""
+
+    def __init__(self, grid: Grid, mapping: Mapping[str, str]) -> None:
+        self.grid = grid
+        self.used: set[str] = set()
+        self._mapping = {name_key(role): column.strip() for role, column in mapping.items()}
+        self._by_key: dict[str, list[str]] = {}
+        for column, typed in grid.headers.items():
+            self._by_key.setdefault(name_key(typed or column), []).append(column)
+        # A column that --map gives to one role is not also the column for the role that it is named after.
+        self._taken = {
+            column for named in self._mapping.values() if "+" not in named for column in self._matches(named)[:1]
+        }
+
+    def find(self, role: str, *other_names: str) -> list[str]:
+        """The column for a role, several to be joined, or none."""
+        named = self._mapping.get(name_key(role))
+        if named == "":
+            return []
+        found = self._mapped(role, named) if named else []
+        for name in (role, *other_names):
+            same = self._by_key.get(name_key(name), [])
+            found = found or self._only(role, [column for column in same if column not in self._taken])
+        self.used.update(found)
+        return found
+
+    def cells(self, role: str, *other_names: str) -> pl.Expr | None:
+        found = self.find(role, *other_names)
+        if not found or not set(found) <= set(self.grid.frame.columns):
+            return None
+        if len(found) == 1:
+            return pl.col(found[0])
+        joined = pl.concat_str(pl.col(found).str.strip_chars().fill_null(""), separator=JOINER)
+        return pl.when(pl.any_horizontal(pl.col(found).is_not_null())).then(joined)
+
+    def select(self, roles: Iterable[str]) -> dict[str, pl.Expr]:
+        return {role: cells for role in roles if (cells := self.cells(role)) is not None}
+
+    def unmet(self, role: str) -> str | None:
+        """The name that --map gives for this role, if the table has no such column."""
+        named = self._mapping.get(name_key(role))
+        return named if named and not self._mapped(role, named) else None
+
+    def require_mapped(self, roles: Iterable[str]) -> None:
+        for role in roles:
+            if (named := self.unmet(role)) and not self.find(role):
+                raise InputError(
+                    f"{self.grid.name} has no column {named!r}, which --map names for {role}. "
+                    f"Its columns are {listed(self.grid.headers, 30)}."
+                )
+
+    def unused(self) -> list[str]:
+        return [column for column in self.grid.headers if column not in self.used]
+
+    def likely(self, role: str) -> str | None:
+        """A column that no role has, and that is called what people call this one."""
+        usual = (column for name in USUAL_NAMES.get(role, ()) for column in self._by_key.get(name_key(name), []))
+        return next((column for column in usual if column not in self.used), None)
+
+    def lacks(self, role: str) -> InputError:
+        return InputError(
+            f"{self.grid.name} has no {role!r} column. Its columns are {listed(self.grid.headers, 30)}. "
+            f"Rename one, or name it with --map {role}={self.likely(role) or 'COLUMN'}."
+        )
+
+    def _matches(self, name: str) -> list[str]:
+        return [name] if name in self.grid.headers else self._by_key.get(name_key(name), [])
+
+    def _mapped(self, role: str, named: str) -> list[str]:
+        parts = [named] if self._matches(named) else [part.strip() for part in named.split("+")]
+        found = [column for part in parts for column in self._only(role, self._matches(part))]
+        return found if len(found) == len(parts) else []
+
+    def _only(self, role: str, columns: list[str]) -> list[str]:
+        if len(columns) > 1:
+            raise InputError(
+                f"{self.grid.name} has two columns for {role}: {listed(columns)}. "
+                f"Remove one, or choose with --map {f'{role}={columns[-1]}'!r}."
+            )
+        return columns
+
+
+def tidy_names(frame: pl.DataFrame, roles: Iterable[str]) -> pl.DataFrame:
+    """Trim the columns that name things, and spell their accents one way. A blank name becomes null."""
+    present = [role for role in roles if role in frame.columns]
+
+    def tidy(role: str) -> pl.Expr:
+        name = pl.col(role).str.strip_chars().str.normalize("NFC")
+        return pl.when(name != "").then(name)
+
+    # Names repeat, so it is far quicker to look at the distinct ones first.
+    checks = [
+        frame.lazy().select(pl.col(role).unique()).select(tidy(role).ne_missing(pl.col(role)).any()) for role in present
+    ]
+    untidy = [role for role, check in zip(present, pl.collect_all(checks), strict=True) if check.item()]
+    return frame.with_columns(map(tidy, untidy))

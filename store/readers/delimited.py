@@ -1,0 +1,116 @@
+"""CSV and its kin, with any usual separator and any rows above the header.
+
+polars reads a well-formed UTF-8 file straight from its bytes. It stops at a stray quote or a long row without saying
+where, so such a file goes through the `csv` module, which reads the first and can name the line of the second.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import polars as pl
+
+from scoring import limits
+from scoring.errors import InputError
+from store.readers.grid import HEAD_ROWS, Grid, Wanted, collect, column_names, header_row
+from store.readers.sources import Content
+
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+
+_HEAD_BYTES = 2**18
+
+
+def read_delimited(content: Content, wanted: Wanted) -> Grid:
+    """Raises `UnicodeDecodeError` if the bytes are not UTF-8."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
+    head = content.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
+    separator = _separator(head, wanted)
+    top = _top_rows(head, separator)
+    if not any(cell.strip() for row in top for cell in row):
+        raise InputError(f"{content.name} is empty. Export it again.")
+    above = header_row(top, wanted)
+    headers = column_names(top[above], content.name)
+    try:
+        cells = _scan(content, head, separator, above, list(headers))
+        grid = collect(content.name, cells, headers, above + 2, wanted)
+    except pl.exceptions.PolarsError:
+        cells = _parse(content, separator, above, list(headers))
+        grid = collect(content.name, cells, headers, above + 2, wanted)
+    if "\ufffd" in head:
+        content.read().decode()
+    return replace(grid, form=f"Text separated by {SEPARATORS[separator]}")
+
+
+def _separator(head: str, wanted: Wanted) -> str:
+    if stated := re.match(r'"?sep=([,;\t|])', head, re.IGNORECASE):
+        return stated[1]
+    counts = {
+        separator: max(map(wanted.count, _top_rows(head, separator)), default=0)
+        for separator in SEPARATORS
+        if separator in head
+    }
+    best = max(counts, key=counts.__getitem__, default=",")
+    if len(counts) < 2 or counts[best] >= 2:
+        return best
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(head[:8000], delimiters=list(counts))
+    return str(dialect.delimiter) if dialect and dialect.delimiter else best
+
+
+def _top_rows(head: str, separator: str) -> list[list[str]]:
+    return list(
+        islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True), HEAD_ROWS)
+    )
+
+
+def _scan(content: Content, head: str, separator: str, above: int, names: list[str]) -> pl.LazyFrame:
+    if re.search(rf"^[^\n]*\r[^\n]|^[^\n]*[{separator}] ", head):
+        raise pl.exceptions.ComputeError("polars reads neither old Mac line ends nor a space after each separator")
+    return pl.scan_csv(
+        content.data, separator=separator, skip_rows=above, new_columns=names, infer_schema=False, glob=False
+    )
+
+
+def _parse(content: Content, separator: str, above: int, names: list[str]) -> pl.LazyFrame:
+    rows = _checked_rows(content, separator, above, len(names))
+    schema = dict.fromkeys(names, pl.String)
+    parts = [pl.DataFrame(schema=schema)]
+    while block := list(islice(rows, 50_000)):
+        parts.append(pl.DataFrame(block, schema=schema, orient="row"))
+    return pl.concat(parts).lazy()
+
+
+def _checked_rows(content: Content, separator: str, above: int, width: int) -> Iterator[list[str]]:
+    ended = False
+
+    def lines() -> Iterator[str]:
+        nonlocal ended
+        with io.TextIOWrapper(content.open(), "utf-8-sig", newline="") as text:
+            yield from text
+        ended = True
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in islice(reader, above + 1, above + limits.JUDGEMENTS + 2):
+            if ended:
+                raise InputError(
+                    f"{content.name}, line {line}: a quotation mark is never closed. "
+                    "The file may be cut short; save or download it again."
+                )
+            if any(cell.strip() for cell in row[width:]):
+                raise InputError(
+                    f"{content.name}, line {reader.line_num}: {len(row)} cells, but the header has {width}. "
+                    f"Put quotation marks around any cell that holds {SEPARATORS[separator]}."
+                )
+            line = reader.line_num + 1
+            yield row[:width] + [""] * (width - len(row))
+    except csv.Error:
+        raise InputError(
+            f"{content.name}, line {reader.line_num}: a cell is longer than 1 MB. "
+            "Shorten it, or look above for a quotation mark that is never closed."
+        ) from None

@@ -1,0 +1,211 @@
+"""From a table to judgements in long form.
+
+subject,plan,record,reported_total          subject,criterion,score,reported_total
+Acme,4,3,70                          ->     Acme,plan,4,70
+                                            Acme,record,3,70
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from scoring import limits
+from scoring.errors import InputError
+from scoring.names import fold
+from scoring.records import CLAIM_ROLES, JUDGEMENT_ROLES, KEY_ROLES, ROW_ROLES
+from scoring.rubric import Rubric
+from store.inert import restored
+from store.readers.columns import USUAL_NAMES, Columns, mapped_names, tidy_names
+from store.readers.grid import Grid, Wanted, listed, name_key, too_many
+from store.readers.numbers import from_percent, with_points
+from store.readers.options import ReadOptions
+
+WORD_ROLES = ("reason", "missing_evidence")
+NUMBER_ROLES = (
+    *("score", "shown_score", "reported_total", "reported_rank", "pass_threshold"),
+    *("price", "delivery_days", "submission_index", "position", "similarity"),
+)
+
+#: The column that marks one of our own exports, and the others that only they have.
+EXPORT_MARK = "audited_with"
+_EXPORT_COLUMNS = ("load", EXPORT_MARK, "state", "used_score", "quote_found", "eligible")
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file's judgements. `group`, `run` and `judge` are there only if the file has them."""
+
+    name: str
+    frame: pl.DataFrame
+    notes: tuple[str, ...] = ()
+    #: The rubric of each group, from a file that brings its own.
+    rubrics: Mapping[str, Rubric] | None = None
+    #: Whether the runs are only counted from 1, so that another file's run 1 is another run.
+    counts_runs: bool = False
+
+
+def wanted_for(rubric: Rubric | None, options: ReadOptions, words: bool) -> Wanted:
+    names = [name for each in (rubric.judged if rubric else ()) for name in (each.id, each.label) if name]
+    roles = [role for role in JUDGEMENT_ROLES if words or role not in WORD_ROLES]
+    wide = [f"{name} {role}" for name in names for role in ROW_ROLES if role in roles]
+    kept = [*roles, *names, *wide, *mapped_names(options.mapping)]
+    usual = [name for each in USUAL_NAMES.values() for name in each]
+    return Wanted.of([*kept, *WORD_ROLES, *usual], kept)
+
+
+def unguarded(grid: Grid) -> Grid:
+    """Our own exports make formulas inert. In anyone else's file, an apostrophe is part of the text."""
+    if EXPORT_MARK not in grid.headers:
+        return grid
+    guarded = grid.frame.select(pl.all().str.starts_with("'").any()).row(0, named=True) if grid.frame.width else {}
+    frame = grid.frame.with_columns(restored(pl.col(name)).alias(name) for name, has in guarded.items() if has)
+    headers = {name: typed for name, typed in grid.headers.items() if name not in _EXPORT_COLUMNS}
+    return replace(grid, frame=frame.select(name for name in frame.columns if name in headers), headers=headers)
+
+
+def read_judgements(grid: Grid, rubric: Rubric, options: ReadOptions) -> Part:
+    columns = Columns(unguarded(grid), options.mapping)
+    is_long = bool(columns.find("criterion"))
+    columns.require_mapped(KEY_ROLES)
+    if not columns.find("subject"):
+        raise columns.lacks("subject")
+    frame, notes = _long(columns, rubric, options) if is_long else _wide(columns, rubric, options)
+    if unused := columns.unused():
+        notes.append(f"{grid.name}: ignored {'columns' if unused[1:] else 'the column'} {listed(unused)}.")
+    if "reported_total" not in frame.columns and (likely := columns.likely("reported_total")):
+        notes.append(f"To check {likely!r} as the total, add --map {f'reported_total={likely}'!r}.")
+    return Part(grid.name, _without_percents(frame, rubric), (*grid.notes, *notes))
+
+
+def _long(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
+    total_row = columns.unmet("reported_total")
+    columns.require_mapped(role for role in JUDGEMENT_ROLES if role != "reported_total")
+    if not columns.find("score"):
+        raise columns.lacks("score")
+    grid = _named(columns, columns.select(JUDGEMENT_ROLES), ["score"])
+    grid = with_points(grid, [role for role in NUMBER_ROLES if role in grid.frame.columns], options.decimal)
+    frame = _with_criterion_ids(grid.frame, rubric, options.mapping)
+    if total_row and "reported_total" not in frame.columns:
+        frame = total_from_rows(frame, total_row, grid.name)
+    return frame, list(grid.notes)
+
+
+def _wide(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
+    columns.require_mapped([*JUDGEMENT_ROLES, *(criterion.id for criterion in rubric.judged)])
+    # Each criterion's cells get a name that no role has.
+    own: dict[str, dict[str, str]] = {}
+    cells: dict[str, pl.Expr] = {}
+    for criterion in rubric.judged:
+        names = [name for name in (criterion.id, criterion.label) if name]
+        for role in ROW_ROLES:
+            spellings = [*(names if role == "score" else []), *(f"{name} {role}" for name in names)]
+            if (found := columns.cells(*spellings)) is not None:
+                own.setdefault(criterion.id, {})[role] = f"{role} of {criterion.id}"
+                cells[f"{role} of {criterion.id}"] = found
+    own = {criterion: roles for criterion, roles in own.items() if "score" in roles}
+    if not own:
+        raise _no_criteria(columns, rubric)
+    if columns.grid.frame.height * len(own) > limits.JUDGEMENTS:
+        raise too_many(columns.grid.name)
+    criteria = {name_key(criterion) for criterion in own}
+    shared = columns.select(
+        role
+        for role in (*KEY_ROLES, *CLAIM_ROLES, *WORD_ROLES, "quote", "invalid")
+        if role == "subject" or name_key(role) not in criteria
+    )
+    grid = _named(columns, shared | cells, [roles["score"] for roles in own.values()])
+    numbers = [name for name in grid.frame.columns if name.partition(" of ")[0] in NUMBER_ROLES]
+    grid = with_points(grid, numbers, options.decimal)
+    frame = pl.concat(
+        (
+            grid.frame.select(*(role for role in shared if role not in roles), criterion=pl.lit(criterion), **roles)
+            for criterion, roles in own.items()
+        ),
+        how="diagonal",
+    )
+    absent = [criterion.id for criterion in rubric.judged if criterion.id not in own]
+    note = f"{grid.name} has no column for {listed(absent)}. If it has another name, give --map CRITERION=COLUMN."
+    return frame, [*grid.notes, *([note] if absent else [])]
+
+
+def _no_criteria(columns: Columns, rubric: Rubric) -> InputError:
+    if columns.find("score") or columns.likely("criterion"):
+        return columns.lacks("criterion")
+    return InputError(
+        f"{columns.grid.name} has neither 'criterion' and 'score' columns nor a column for any of the rubric's "
+        f"criteria ({listed([each.id for each in rubric.judged])}). Its columns are {listed(columns.grid.headers, 30)}. "
+        "Check the rubric, or name the columns with --map."
+    )
+
+
+def _named(columns: Columns, cells: Mapping[str, pl.Expr], scores: list[str]) -> Grid:
+    """The columns under their roles' names, with every row's keys in place."""
+    grid = replace(columns.grid, frame=tidy_names(columns.grid.frame.select(**cells), KEY_ROLES), notes=())
+    keys = [role for role in KEY_ROLES if role in cells and role != "judge"]
+    if not any(grid.frame[role].null_count() for role in keys):
+        return grid
+    says = [name for name in (*scores, "reported_total") if name in cells]
+    idle = pl.all_horizontal(pl.col(says).is_null()) & pl.any_horizontal(
+        pl.col(role).is_null() for role in keys if role in ("subject", "criterion")
+    )
+    if count := grid.frame.select(idle.sum()).item():
+        more = f", and {count - 1:,} more like it" if count > 1 else ""
+        grid = replace(grid.without(idle), notes=(f"{grid.place(idle)} was ignored{more}: it holds no judgement.",))
+    if grid.frame.is_empty():
+        raise InputError(f"{grid.name} has no row with a subject and a score. Export it again with its rows.")
+    for role in keys:
+        blanks = grid.frame[role].null_count()
+        if blanks == grid.frame.height and role in ("group", "run"):
+            grid = replace(grid, frame=grid.frame.drop(role))
+        elif blanks:
+            raise InputError(
+                f"{grid.place(pl.col(role).is_null())}: the {role} is blank, so it is not known what was scored. "
+                f"Fill in the {role} on every row, or remove the row."
+            )
+    return grid
+
+
+def _with_criterion_ids(frame: pl.DataFrame, rubric: Rubric, mapping: Mapping[str, str]) -> pl.DataFrame:
+    """In long form too, a criterion may go by its label or by the name that --map gives it."""
+    ids = {fold(criterion.id): criterion.id for criterion in rubric.criteria}
+    other = {fold(each.label): each.id for each in rubric.criteria if each.label and fold(each.label) not in ids}
+    other |= {fold(name): ids[fold(role)] for role, name in mapping.items() if fold(role) in ids}
+    if not other:
+        return frame
+    renamed = {name: other[fold(name)] for name in frame["criterion"].unique() if fold(name) in other}
+    return frame.with_columns(pl.col("criterion").replace(renamed)) if renamed else frame
+
+
+def total_from_rows(frame: pl.DataFrame, criterion: str, name: str) -> pl.DataFrame:
+    """Where the total is recorded as one more criterion, make it the reported total of its scorecard."""
+    names = frame["criterion"].unique(maintain_order=True).to_list()
+    is_total = pl.col("criterion").is_in([each for each in names if fold(each) == fold(criterion)])
+    totals, parts = frame.filter(is_total), frame.filter(~is_total)
+    if totals.is_empty() or parts.is_empty():
+        problem = "no column or score" if totals.is_empty() else "no score other than the one"
+        raise InputError(
+            f"{name} has {problem} called {criterion!r}, which --map names for reported_total. "
+            f"Its scores are {listed(names, 30)}."
+        )
+    key = [role for role in ("group", "run", "subject") if role in frame.columns]
+    if "judge" in frame.columns and totals.select(pl.col("judge").n_unique().over(key).max()).item() > 1:
+        key.append("judge")
+    claims = totals.select(*key, reported_total="score").drop_nulls("reported_total").unique(maintain_order=True)
+    # A total with no parts still needs a row to stand on.
+    joined = parts.join(claims, on=key, how="full", coalesce=True, nulls_equal=True, maintain_order="left_right")
+    return joined.with_columns(pl.col("criterion").fill_null(parts["criterion"].min()))
+
+
+def _without_percents(frame: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:
+    totals = [role for role in ("reported_total", "pass_threshold") if role in frame.columns]
+    frame = frame.with_columns(from_percent(frame[role], rubric.total_max) for role in totals)
+    if not frame["score"].str.contains("%", literal=True).any():
+        return frame
+    top_of = {fold(criterion.id): rubric.scale_of(criterion)[1] for criterion in rubric.judged}
+    tops = {name: top_of.get(fold(name)) for name in frame["criterion"].unique()}
+    score = frame["score"]
+    for top in {top for top in tops.values() if top}:
+        on_scale = frame["criterion"].is_in([name for name in tops if tops[name] == top])
+        score = from_percent(score, top).zip_with(on_scale, score)
+    return frame.with_columns(score)

@@ -1,0 +1,86 @@
+"""Numbers as people write them, rewritten with a decimal point and nothing between the thousands.
+
+`1.234,5` and `1,234.5` both become `1234.5`. `1,234` could be either, so the file's other numbers decide.
+A cell that is no number is left as typed, for the audit to report.
+"""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+import polars as pl
+
+from scoring.errors import InputError
+from store.readers.grid import Grid
+
+#: These count whole things, so `1,234` in one of them is not a fraction.
+_WHOLE = {"price", "delivery_days", "submission_index", "position", "reported_rank", "reported_flags"}
+
+_GAP = "[ \u00a0\u202f\u2009'’]"
+_SIGN, _END = r"^\s*[+\-−]?", r"(?:[eE][+-]?[0-9]+)?\s*%?\s*$"
+_POINT_OR_THOUSANDS = rf"{_SIGN}[1-9][0-9]{{0,2}}\.[0-9]{{3}}{_END}"
+_WRITTEN_WITH = {
+    mark: rf"{_SIGN}(?:[0-9]*|[1-9][0-9]{{0,2}}(?:(?:[{other}]|{_GAP})[0-9]{{2,3}})*(?:[{other}]|{_GAP})[0-9]{{3}})"
+    rf"(?:[{mark}][0-9]+)?{_END}"
+    for mark, other in (".,", ",.")
+}
+_UNUSUAL = rf"[,−]|\..*\.|[0-9]{_GAP}[0-9]"
+_PERCENT = r"^\s*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*%\s*$"
+
+
+def with_points(grid: Grid, columns: Sequence[str], decimal: str | None) -> Grid:
+    """Rewrite the numbers in these columns. `decimal` is the user's word on the mark, if they gave it."""
+    distinct = pl.collect_all(grid.frame.lazy().select(pl.col(name).unique().drop_nulls()) for name in columns)
+    cells = {frame.columns[0]: frame.to_series() for frame in distinct}
+    mark = {"point": ".", "comma": ",", None: None}[decimal] or _mark_shown(cells.values())
+    changes = []
+    for column, values in cells.items():
+        doubtful = values.str.contains(_UNUSUAL)
+        if not grid.typed and (mark == "," or (mark is None and column in _WHOLE)):
+            doubtful |= values.str.contains(_POINT_OR_THOUSANDS)
+        if not doubtful.any():
+            continue
+        typed = values.filter(doubtful)
+        point, comma = (typed.str.contains(_WRITTEN_WITH[each]) for each in ".,")
+        either = typed.filter(point & comma & typed.str.contains("[.,]"))
+        if mark is None and either.len() and (column not in _WHOLE or either.str.contains(r"\.").any()):
+            raise _ambiguous(grid, column, either)
+        plain = typed.str.replace_all(_GAP, "").str.replace("−", "-")
+        as_point = plain.str.replace_all(",", "", literal=True)
+        as_comma = plain.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+        rewritten = as_comma.zip_with(comma if mark == "," else comma & ~point, as_point.zip_with(point, typed))
+        changes.append(pl.col(column).replace(typed, rewritten))
+    return replace(grid, frame=grid.frame.with_columns(changes))
+
+
+def _mark_shown(columns: Collection[pl.Series]) -> str | None:
+    """The decimal mark, if every number that can be read only one way has the same."""
+    shown = set()
+    for values in columns:
+        marked = values.filter(values.str.contains("[.,]"))
+        point, comma = (marked.str.contains(_WRITTEN_WITH[mark]) for mark in ".,")
+        shown |= {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _ambiguous(grid: Grid, column: str, values: pl.Series) -> InputError:
+    where = pl.col(column).is_in(values.implode())
+    value = grid.frame.filter(where)[column][0].strip()
+    return InputError(
+        f"{grid.place(where)}, {column}: {value!r} is ambiguous. It could be {value.replace(',', '.')} or "
+        f"{re.sub('[.,]', '', value)}, and the file's other numbers do not settle it. "
+        "Say which is the decimal mark, with --decimal point or --decimal comma."
+    )
+
+
+def from_percent(cells: pl.Series, top: Decimal) -> pl.Series:
+    """`85%` as 85 where the scale ends at 100, and as 0.85 where it ends at 1. On other scales it is left as typed."""
+    if top not in (1, 100) or not cells.str.contains("%", literal=True).any():
+        return cells
+    typed = cells.unique().drop_nulls()
+    typed = typed.filter(typed.str.contains(_PERCENT))
+    numbers = typed.str.extract(_PERCENT)
+    if top == 1:
+        numbers = pl.Series([f"{Decimal(f'{number}e-2'):f}" for number in numbers], dtype=pl.String)
+    return cells.replace(typed, numbers)

@@ -1,0 +1,21 @@
+"""What a user can say about how their files are to be read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    #: The column for a role or criterion. `a+b` joins two columns, and an empty name says that there is none.
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    encoding: str | None = None
+    #: The decimal mark, for a file whose numbers do not show it.
+    decimal: Literal["point", "comma"] | None = None
+
+    def words(self) -> tuple[str, ...]:
+        """The same options as they are typed on the command line."""
+        pairs = [("--map", f"{role}={column}") for role, column in self.mapping.items()]
+        pairs += [(f"--{name}", value) for name in ("sheet", "encoding", "decimal") if (value := getattr(self, name))]
+        return tuple(word for pair in pairs for word in pair)

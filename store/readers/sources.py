@@ -1,0 +1,126 @@
+"""From what the user named to bytes: files, folders, S3 addresses and uploads, packed or not."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import IO
+
+from scoring import limits
+from scoring.errors import InputError
+from scoring.names import natural
+from store.inputs import SourceFile
+
+#: The files that are taken from a folder. A file that is named outright is recognised by its content alone.
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xlsm", ".eval")
+
+_BLOCK = 2**22
+
+
+class Fetched(SourceFile):
+    """In memory like an upload, but named on the command line, and so held to the command line's limit."""
+
+
+@dataclass(frozen=True)
+class Content:
+    """A file's bytes once unpacked, and how far anything inside it may unpack."""
+
+    name: str
+    data: Path | bytes
+    limit: int
+
+    def open(self) -> IO[bytes]:
+        return self.data.open("rb") if isinstance(self.data, Path) else io.BytesIO(self.data)
+
+    def read(self, size: int = -1) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+
+def gather(files: Sequence[str | SourceFile]) -> list[SourceFile]:
+    """Every file that these stand for. Only a `str` is ever looked up; an upload's name is just a label."""
+    found: dict[object, SourceFile] = {}
+    for place, file in enumerate(files):
+        if isinstance(file, SourceFile):
+            found[place] = file
+            continue
+        for source in _named(file):
+            found.setdefault(source.content.resolve() if isinstance(source.content, Path) else source.name, source)
+    return list(found.values())
+
+
+def data_files(names: Iterable[str], folder: str) -> list[str]:
+    """Those of a folder's files that hold data, leaving out hidden files and a spreadsheet's lock files."""
+    chosen = [
+        name
+        for name in names
+        if name.lower().removesuffix(".gz").endswith(SUFFIXES)
+        and not any(part.startswith((".", "~$")) for part in PurePath(name).parts)
+    ]
+    if not chosen:
+        raise InputError(f"{folder} holds no file that ends in {', '.join(SUFFIXES)}. Name the files themselves.")
+    return sorted(chosen, key=natural)
+
+
+def _named(name: str) -> Iterator[SourceFile]:
+    if name.startswith("s3://"):
+        from store.readers import s3
+
+        yield from s3.fetch(name)
+        return
+    path = Path(name)
+    try:
+        if name and path.is_dir():
+            inside = (str(each.relative_to(path)) for each in path.rglob("*") if each.is_file())
+            yield from (SourceFile(str(path / each), path / each) for each in data_files(inside, name))
+        elif path.is_file():
+            yield SourceFile(name, path)
+        else:
+            # A pipe can be read only once.
+            with path.open("rb") as stream:
+                yield Fetched(name, read_within(stream, limits.FILE_BYTES, name))
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}. Check the file's name and folder.") from None
+
+
+def unpack(source: SourceFile) -> Content:
+    data = source.content
+    limit = limits.FILE_BYTES if isinstance(data, Path) or isinstance(source, Fetched) else limits.UPLOAD_BYTES
+    content = Content(source.name, data, limit)
+    try:
+        check_size(data.stat().st_size if isinstance(data, Path) else len(data), limit, source.name)
+        if content.read(2) == b"\x1f\x8b":
+            content = Content(source.name, _gunzip(content), limit)
+        if not content.read(1):
+            raise InputError(f"{source.name} is empty. Export it again.")
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise damaged(source.name, "gzip file") from None
+    except OSError as error:
+        raise InputError(f"{source.name}: {error.strerror}. Check that you may read it.") from None
+    return content
+
+
+def _gunzip(content: Content) -> bytes:
+    with content.open() as packed, gzip.open(packed) as stream:
+        return read_within(stream, content.limit, f"{content.name}, unpacked,")
+
+
+def read_within(stream: io.BufferedIOBase | IO[bytes], limit: int, name: str) -> bytes:
+    """All of a stream of unknown length, unless that is past the limit."""
+    kept = io.BytesIO()
+    while block := stream.read(_BLOCK):
+        kept.write(block)
+        check_size(kept.tell(), limit, name)
+    return kept.getvalue()
+
+
+def check_size(size: int, limit: int, name: str) -> None:
+    if size > limit:
+        stated = f"{limit / 2**30:g} GiB" if limit >= 2**30 else f"{limit / 10**6:g} MB"
+        raise InputError(f"{name} is larger than the limit of {stated}. Split it into smaller files.")
+
+
+def damaged(name: str, kind: str) -> InputError:
+    return InputError(f"{name} is not a whole {kind}: it is cut short or damaged. Save or download it again.")

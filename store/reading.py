@@ -1,0 +1,127 @@
+"""The one way in for users' files.
+
+    inputs = read_inputs(["runs/", "s3://bucket/monday.csv"], rubric, subjects="bids.xlsx")
+
+A `str` is a path, folder or S3 address from the command line. A `SourceFile` with bytes is an upload, and nothing
+in its name or content is ever looked up.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import polars as pl
+
+from scoring.errors import InputError
+from scoring.records import JUDGEMENT_ROLES, KEY_ROLES, SUBJECT_ROLES, Records
+from scoring.rubric import Rubric
+from store.inputs import Inputs, SourceFile
+from store.readers.columns import Columns, mapped_names, tidy_names
+from store.readers.grid import Grid, Wanted, listed, name_key
+from store.readers.judgements import NUMBER_ROLES, read_judgements, unguarded, wanted_for
+from store.readers.merging import merge
+from store.readers.numbers import with_points
+from store.readers.options import ReadOptions
+from store.readers.sources import gather
+from store.readers.tables import read_grid
+
+__all__ = ["ReadOptions", "Table", "read_inputs", "read_subjects", "read_table"]
+
+_AS_IT_COMES = ReadOptions()
+_TEXT_ROLES = {*JUDGEMENT_ROLES, *SUBJECT_ROLES, "supplier", "description"} - set(NUMBER_ROLES)
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    source: SourceFile
+    #: Text columns, with null for an empty cell.
+    frame: pl.DataFrame
+    notes: tuple[str, ...] = ()
+
+
+def read_inputs(
+    files: Sequence[str | SourceFile],
+    rubric: Rubric | None,
+    subjects: str | SourceFile | None = None,
+    options: ReadOptions = _AS_IT_COMES,
+    words: bool = True,
+) -> Inputs:
+    """Read all of these files, or raise `InputError`. Without `words`, the judges' reasons are not kept."""
+    if rubric is None:
+        raise InputError("Give a rubric with --rubric.")
+    _check_roles(options, rubric)
+    table = None if subjects is None else read_subjects(subjects, rubric, options)
+    sources = gather(files)
+    wanted = wanted_for(rubric, options, words)
+    parts = [read_judgements(read_grid(source, wanted, options), rubric, options) for source in sources]
+    judgements, notes = merge(parts, table.frame if table else None)
+    name = PurePath(sources[0].name).name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
+    records = Records(judgements, rubric, judgements_name=name if sources[1:] else sources[0].name)
+    if table:
+        records = replace(records, subjects=table.frame, subjects_name=table.name)
+    notes = [*(note for part in parts for note in part.notes), *(table.notes if table else ()), *notes]
+    return Inputs(name, records, (*sources, *([table.source] if table else [])), options.words(), tuple(notes))
+
+
+def read_table(file: str | SourceFile, known: Collection[str], options: ReadOptions = _AS_IT_COMES) -> Table:
+    """Any table, whole. A column that has a `known` name, or that --map gives one, is called by that name.
+
+    Numbers in the known columns get a decimal point, and names are trimmed.
+    """
+    source = _one(file)
+    grid = unguarded(read_grid(source, Wanted.of([*known, *mapped_names(options.mapping)]), options))
+    columns = Columns(grid, options.mapping)
+    columns.require_mapped(known)
+    cells = columns.select(known)
+    others = {name: pl.col(name) for name in columns.unused() if name not in cells}
+    place = {name: index for index, name in enumerate(grid.frame.columns)}
+    ordered = sorted((cells | others).items(), key=lambda item: place[item[1].meta.root_names()[0]])
+    grid = _tidied(grid, dict(ordered), [name for name in cells if name not in _TEXT_ROLES], options)
+    return Table(source.name, source, grid.frame, grid.notes)
+
+
+def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOptions = _AS_IT_COMES) -> Table:
+    """A subjects file: the columns that have a role, and the text fields that the rubric names."""
+    source = replace(_one(file), role="subjects")
+    roles = _subject_roles(rubric)
+    names = [*roles, *mapped_names(options.mapping)]
+    # --sheet is about the judgements, unless this workbook has such a sheet and no better one.
+    grid = unguarded(read_grid(source, Wanted.of(names, names), replace(options, sheet=None)))
+    columns = Columns(grid, options.mapping)
+    cells = columns.select(roles)
+    if "subject" not in cells:
+        raise columns.lacks("subject")
+    columns.require_mapped(role for role in roles if role in ("price", "delivery_days", "submission_index", "opening"))
+    grid = _tidied(grid, cells, [role for role in cells if role in NUMBER_ROLES], options)
+    grid = grid.without(pl.all_horizontal(pl.all().is_null()))
+    if grid.frame["subject"].null_count():
+        raise InputError(f"{grid.place(pl.col('subject').is_null())}: the subject is blank. Fill it in.")
+    no_groups = "group" in cells and grid.frame["group"].null_count() == grid.frame.height
+    ignored = [f"{source.name}: ignored {listed(columns.unused())}."] if columns.unused() else []
+    return Table(source.name, source, grid.frame.drop(["group"] if no_groups else []), (*grid.notes, *ignored))
+
+
+def _tidied(grid: Grid, cells: dict[str, pl.Expr], numbers: list[str], options: ReadOptions) -> Grid:
+    frame = tidy_names(grid.frame.select(cell.alias(name) for name, cell in cells.items()), KEY_ROLES)
+    return with_points(replace(grid, frame=frame), numbers, options.decimal)
+
+
+def _one(file: str | SourceFile) -> SourceFile:
+    first, *more = gather([file])
+    if more:
+        raise InputError(f"{file} holds {len(more) + 1:,} files, and one is needed here. Name the file itself.")
+    return first
+
+
+def _subject_roles(rubric: Rubric | None) -> list[str]:
+    fields = (*rubric.subject_columns, *rubric.source_fields) if rubric else ()
+    return list(dict.fromkeys((*SUBJECT_ROLES, *fields)))
+
+
+def _check_roles(options: ReadOptions, rubric: Rubric | None) -> None:
+    criteria = [criterion.id for criterion in rubric.criteria] if rubric else []
+    roles = dict.fromkeys((*JUDGEMENT_ROLES, *_subject_roles(rubric), *criteria))
+    for role in options.mapping:
+        if name_key(role) not in map(name_key, roles):
+            raise InputError(f"--map: {role!r} is not a role or a criterion. Use one of {listed(roles, 50)}.")
