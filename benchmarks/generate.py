@@ -145,7 +145,7 @@ def subject_rows(tender: Tender, subjects: Array, sentences: pl.DataFrame) -> pl
     fields = fields_of(tender.shape)
     whole = sentences.select(pl.concat_str(pl.all(), separator=" ")).to_series()
     texts = whole.reshape((-1, SENTENCES // len(fields))).arr.join(" ")
-    return pl.select(
+    return pl.DataFrame().select(
         **names(tender, subjects),
         price=pl.Series(tender.prices[subjects]),
         submission_index=pl.Series(subjects % tender.shape.group_size),
@@ -188,7 +188,7 @@ def judgement_rows(
     quoted = local * SENTENCES + criterion % fields * each + random.integers(0, each, len(local))
     total = pl.lit(pl.Series(reported[0][subject, run]))
     verdicts = [pick(phrases.VERDICTS, tender.foreign[subject], random) for _ in range(2)]
-    return pl.select(
+    return pl.DataFrame().select(
         **names(tender, subject),
         run=pl.Series(run + 1),
         judge=pl.format("model-{}", pl.lit(pl.Series(judge + 1))),
