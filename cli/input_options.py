@@ -1,6 +1,7 @@
 """The options that say which files to read, and how. Every command that reads a user's tables shares them."""
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scoring.errors import InputError
@@ -20,6 +21,9 @@ def add(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--rubric", metavar="R", help="a TOML or JSON rubric, or a preset: tender, supplier-match")
     parser.add_argument("--subjects", metavar="F", help="prices and texts, where the rubric needs them")
+    parser.add_argument(
+        "--subjects-sheet", metavar="NAME", help="the sheet to read, if the subjects file is a workbook"
+    )
     add_reading(parser)
 
 
@@ -54,4 +58,6 @@ def read(args: argparse.Namespace, words: bool = True) -> "Inputs":
     from store.rubric_files import read_rubric
 
     rubric = read_rubric(args.rubric) if args.rubric else None
-    return read_inputs(args.files, rubric, args.subjects, options(args), words)
+    return read_inputs(
+        args.files, rubric, args.subjects, replace(options(args), subjects_sheet=args.subjects_sheet), words
+    )

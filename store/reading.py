@@ -12,17 +12,18 @@ from pathlib import PurePath
 
 import polars as pl
 
+from scoring import limits
 from scoring.errors import InputError
 from scoring.records import JUDGEMENT_ROLES, KEY_ROLES, SUBJECT_ROLES, Records
 from scoring.rubric import Rubric
 from store.inputs import Inputs, SourceFile
 from store.readers.columns import Columns, mapped_names, tidy_names
-from store.readers.grid import Grid, Wanted, listed, name_key
+from store.readers.grid import Grid, Wanted, listed, name_key, too_many
 from store.readers.judgements import NUMBER_ROLES, read_judgements, unguarded, wanted_for
-from store.readers.merging import merge
+from store.readers.merging import merge, own_rubrics
 from store.readers.numbers import with_points
 from store.readers.options import ReadOptions
-from store.readers.sources import gather
+from store.readers.sources import gather, identity
 from store.readers.tables import read_grid
 
 __all__ = ["ReadOptions", "Table", "read_inputs", "read_subjects", "read_table"]
@@ -48,16 +49,26 @@ def read_inputs(
     words: bool = True,
 ) -> Inputs:
     """Read all of these files, or raise `InputError`. Without `words`, the judges' reasons are not kept."""
-    if rubric is None:
-        raise InputError("Give a rubric with --rubric.")
     _check_roles(options, rubric)
-    table = None if subjects is None else read_subjects(subjects, rubric, options)
+    table = (
+        None if subjects is None else read_subjects(subjects, rubric, replace(options, sheet=options.subjects_sheet))
+    )
     sources = gather(files)
+    if table and len(sources) > 1:
+        # The subjects file may lie in the folder that holds the judgements.
+        sources = [source for source in sources if identity(source) != identity(table.source)]
+    if not sources:
+        raise InputError("Give at least one file of scores.")
     wanted = wanted_for(rubric, options, words)
-    parts = [read_judgements(read_grid(source, wanted, options), rubric, options) for source in sources]
+    parts = []
+    for source in sources:
+        parts.append(read_judgements(read_grid(source, wanted, options, rubric), rubric, options))
+        if sum(part.frame.height for part in parts) > limits.JUDGEMENTS:
+            raise too_many(f"{source.name}, with the files before it," if parts[1:] else source.name)
+    parts, rubrics = (parts, rubric) if rubric else own_rubrics(parts)
     judgements, notes = merge(parts, table.frame if table else None)
     name = PurePath(sources[0].name).name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
-    records = Records(judgements, rubric, judgements_name=name if sources[1:] else sources[0].name)
+    records = Records(judgements, rubrics, judgements_name=name if sources[1:] else sources[0].name)
     if table:
         records = replace(records, subjects=table.frame, subjects_name=table.name)
     notes = [*(note for part in parts for note in part.notes), *(table.notes if table else ()), *notes]
@@ -86,8 +97,7 @@ def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOp
     source = replace(_one(file), role="subjects")
     roles = _subject_roles(rubric)
     names = [*roles, *mapped_names(options.mapping)]
-    # --sheet is about the judgements, unless this workbook has such a sheet and no better one.
-    grid = unguarded(read_grid(source, Wanted.of(names, names), replace(options, sheet=None)))
+    grid = unguarded(read_grid(source, Wanted.of(names, names), options))
     columns = Columns(grid, options.mapping)
     cells = columns.select(roles)
     if "subject" not in cells:
@@ -116,7 +126,7 @@ def _one(file: str | SourceFile) -> SourceFile:
 
 def _subject_roles(rubric: Rubric | None) -> list[str]:
     fields = (*rubric.subject_columns, *rubric.source_fields) if rubric else ()
-    return list(dict.fromkeys((*SUBJECT_ROLES, *fields)))
+    return list(dict.fromkeys((*SUBJECT_ROLES, *fields, "charter", "envelope_sha256")))
 
 
 def _check_roles(options: ReadOptions, rubric: Rubric | None) -> None:

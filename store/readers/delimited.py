@@ -7,7 +7,9 @@ where, so such a file goes through the `csv` module, which reads the first and c
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -26,21 +28,28 @@ _HEAD_BYTES = 2**18
 def read_delimited(content: Content, wanted: Wanted) -> Grid:
     """Raises `UnicodeDecodeError` if the bytes are not UTF-8."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
-    head = content.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
+    head = content.read(_HEAD_BYTES).decode("utf-8-sig", "ignore")
     separator = _separator(head, wanted)
     top = _top_rows(head, separator)
     if not any(cell.strip() for row in top for cell in row):
         raise InputError(f"{content.name} is empty. Export it again.")
     above = header_row(top, wanted)
     headers = column_names(top[above], content.name)
-    try:
-        cells = _scan(content, head, separator, above, list(headers))
-        grid = collect(content.name, cells, headers, above + 2, wanted)
-    except pl.exceptions.PolarsError:
-        cells = _parse(content, separator, above, list(headers))
-        grid = collect(content.name, cells, headers, above + 2, wanted)
-    if "\ufffd" in head:
-        content.read().decode()
+    grid = None
+    if _is_regular(content, head, separator, len(headers)):
+        with suppress(pl.exceptions.PolarsError):
+            cells = pl.scan_csv(
+                content.data,
+                separator=separator,
+                skip_rows=above,
+                new_columns=list(headers),
+                infer_schema=False,
+                glob=False,
+            )
+            grid = collect(content, cells, headers, above + 2, wanted)
+    if grid is None:
+        content.check_utf8()
+        grid = collect(content, _parse(content, separator, above, list(headers)), headers, above + 2, wanted)
     return replace(grid, form=f"Text separated by {SEPARATORS[separator]}")
 
 
@@ -67,12 +76,25 @@ def _top_rows(head: str, separator: str) -> list[list[str]]:
     )
 
 
-def _scan(content: Content, head: str, separator: str, above: int, names: list[str]) -> pl.LazyFrame:
-    if re.search(rf"^[^\n]*\r[^\n]|^[^\n]*[{separator}] ", head):
-        raise pl.exceptions.ComputeError("polars reads neither old Mac line ends nor a space after each separator")
-    return pl.scan_csv(
-        content.data, separator=separator, skip_rows=above, new_columns=names, infer_schema=False, glob=False
-    )
+def _is_regular(content: Content, head: str, separator: str, width: int) -> bool:
+    """False for what polars would misread in silence.
+
+    That is old Mac line ends, a space before a quoted cell, a last row that is cut short, and text that begins as
+    zlib data does.
+    """
+    if re.search(r"\A(?:[^\n]*\r[^\n]|x[\x01^])", head) or re.search(
+        rf'[{separator}] +"[^"{separator}\r\n]', head[:8000]
+    ):
+        return False
+    last = _last_line(content)
+    return not last or len(_top_rows(last, separator)[0]) >= width
+
+
+def _last_line(content: Content) -> str:
+    """What follows the last line end."""
+    with content.open() as stream:
+        stream.seek(max(0, stream.seek(0, io.SEEK_END) - _HEAD_BYTES))
+        return stream.read().replace(b"\r", b"\n").rpartition(b"\n")[2].decode(errors="ignore")
 
 
 def _parse(content: Content, separator: str, above: int, names: list[str]) -> pl.LazyFrame:
@@ -94,7 +116,7 @@ def _checked_rows(content: Content, separator: str, above: int, width: int) -> I
         ended = True
 
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-    line = 1
+    line, widths = above + 2, deque([width], maxlen=HEAD_ROWS)
     try:
         for row in islice(reader, above + 1, above + limits.JUDGEMENTS + 2):
             if ended:
@@ -108,9 +130,15 @@ def _checked_rows(content: Content, separator: str, above: int, width: int) -> I
                     f"Put quotation marks around any cell that holds {SEPARATORS[separator]}."
                 )
             line = reader.line_num + 1
+            widths.append(len(row))
             yield row[:width] + [""] * (width - len(row))
     except csv.Error:
         raise InputError(
             f"{content.name}, line {reader.line_num}: a cell is longer than 1 MB. "
             "Shorten it, or look above for a quotation mark that is never closed."
         ) from None
+    if len(widths) > 1 and 0 < widths.pop() < width <= min(widths) and _last_line(content).strip():
+        raise InputError(
+            f"{content.name}, line {line - 1}: the file ends in the middle of a row, so it looks cut short. "
+            "Save or download it again, or complete the row."
+        )

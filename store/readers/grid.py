@@ -1,6 +1,6 @@
 """The rows and columns of text that every kind of table is read into, and how its header is found."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from unicodedata import normalize
 
@@ -9,11 +9,19 @@ import polars as pl
 from scoring import limits
 from scoring.errors import InputError
 from scoring.names import fold
+from scoring.rubric import Rubric
+from store.readers.sources import Content, check_size
 
 #: How far down a header is looked for.
 HEAD_ROWS = 60
-#: Room for every criterion's score, reason and quote, and as much again.
+#: As many as a spreadsheet has.
 MAX_COLUMNS = 16_384
+
+
+class SheetNeeded(InputError):
+    def __init__(self, name: str, sheets: Sequence[str]) -> None:
+        super().__init__(f"{name} has several sheets that could be meant: {listed(sheets)}. Choose one with --sheet.")
+        self.sheets = tuple(sheets)
 
 
 def name_key(name: str) -> str:
@@ -26,11 +34,17 @@ class Wanted:
     """The headers to look for, and those whose cells are needed (None for all), as `name_key` gives them."""
 
     known: frozenset[str]
-    kept: frozenset[str] | None = None
+    kept: frozenset[str] | None
+    #: The needed ones as they are spelled.
+    names: tuple[str, ...]
 
     @classmethod
-    def of(cls, known: Iterable[str], kept: Iterable[str] | None = None) -> "Wanted":
-        return cls(frozenset(map(name_key, known)), None if kept is None else frozenset(map(name_key, kept)))
+    def of(cls, known: Collection[str], kept: Collection[str] | None = None) -> "Wanted":
+        keys = None if kept is None else frozenset(map(name_key, kept))
+        return cls(frozenset(map(name_key, known)), keys, tuple(kept or known))
+
+    def keeps(self, header: str) -> bool:
+        return self.kept is None or name_key(header) in self.kept
 
     def count(self, row: Iterable[str | None]) -> int:
         return len(self.known.intersection(name_key(cell) for cell in row if cell and len(cell) < 500))
@@ -51,6 +65,10 @@ class Grid:
     form: str = ""
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    #: The program that wrote the file, where its reader has already put the columns in long form.
+    tool: str = ""
+    #: The rubric of each group, from a file that brings its own weights.
+    rubrics: Mapping[str, Rubric] | None = None
 
     def place(self, where: pl.Expr) -> str:
         """The file and the first row at which this holds."""
@@ -88,13 +106,10 @@ def column_names(header: Sequence[str | None], name: str) -> dict[str, str]:
     return names
 
 
-def collect(name: str, cells: pl.LazyFrame, headers: dict[str, str], first_row: int, wanted: Wanted) -> Grid:
+def collect(content: Content, cells: pl.LazyFrame, headers: dict[str, str], first_row: int, wanted: Wanted) -> Grid:
     """Read the cells below a header, in one pass. Of a column that is not needed, only the lengths are kept."""
-    kept = [
-        column
-        for column, typed in headers.items()
-        if wanted.kept is None or not wanted.kept.isdisjoint((name_key(column), name_key(typed)))
-    ]
+    name = content.name
+    kept = [column for column, typed in headers.items() if wanted.keeps(column) or wanted.keeps(typed)]
     lengths = [pl.col(column).str.len_bytes() for column in headers if column not in kept]
     frame = cells.head(limits.JUDGEMENTS + 1).select(*kept, *lengths).collect()
     if frame.height > limits.JUDGEMENTS:
@@ -105,6 +120,9 @@ def collect(name: str, cells: pl.LazyFrame, headers: dict[str, str], first_row: 
         if (size or 0) > limits.CELL_BYTES:
             row = first_row + (sizes[column].arg_max() or 0)
             raise InputError(f"{name}, row {row}, column {column!r}: a cell is longer than 1 MB. Shorten it.")
+    if sum(size or 0 for size in longest.values()) * sizes.height > content.limit:
+        # Parquet can keep one long text once and use it in every row.
+        check_size(sum(sizes.select(pl.all().cast(pl.UInt64).sum()).row(0)), content.limit, f"{name}, unpacked,")
     shortest = sizes.min().row(0, named=True)
     headers = {column: typed for column, typed in headers.items() if typed or longest[column]}
     frame = frame.select(
@@ -119,6 +137,26 @@ def collect(name: str, cells: pl.LazyFrame, headers: dict[str, str], first_row: 
     if not grid.rows.len():
         raise InputError(f"{name} has no rows below its header. Export it again with its rows.")
     return grid
+
+
+def from_rows(content: Content, names: Sequence[str], rows: Sequence[Sequence[str | None]], wanted: Wanted) -> Grid:
+    """A grid of rows that were taken from JSON."""
+    headers = column_names([encodable(name) for name in names], content.name)
+    columns = list(zip(*rows, strict=True)) or [()] * len(headers)
+    frame = pl.DataFrame([text_column(name, cells) for name, cells in zip(headers, columns, strict=True)])
+    return replace(collect(content, frame.lazy(), headers, 1, wanted), typed=True)
+
+
+def text_column(name: str, cells: Sequence[str | None]) -> pl.Series:
+    try:
+        return pl.Series(name, cells, pl.String)
+    except UnicodeEncodeError:
+        return pl.Series(name, [cell and encodable(cell) for cell in cells], pl.String)
+
+
+def encodable(text: str) -> str:
+    """JSON can hold half of an emoji, where a program cut a text short. UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
 
 
 def _without_padding(grid: Grid) -> Grid:

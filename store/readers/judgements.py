@@ -13,11 +13,14 @@ import polars as pl
 from scoring import limits
 from scoring.errors import InputError
 from scoring.names import fold
+from scoring.presets import PRESETS
 from scoring.records import CLAIM_ROLES, JUDGEMENT_ROLES, KEY_ROLES, ROW_ROLES
 from scoring.rubric import Rubric
 from store.inert import restored
+from store.readers import langfuse
 from store.readers.columns import USUAL_NAMES, Columns, mapped_names, tidy_names
 from store.readers.grid import Grid, Wanted, listed, name_key, too_many
+from store.readers.implied_rubrics import with_equal_weights
 from store.readers.numbers import from_percent, with_points
 from store.readers.options import ReadOptions
 
@@ -30,6 +33,8 @@ NUMBER_ROLES = (
 #: The column that marks one of our own exports, and the others that only they have.
 EXPORT_MARK = "audited_with"
 _EXPORT_COLUMNS = ("load", EXPORT_MARK, "state", "used_score", "quote_found", "eligible")
+_SUMMARIES = ("total", "totals", "grand_total", "sum", "average", "mean")
+_COUNT_RUNS = ("Inspect", "promptfoo")
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def wanted_for(rubric: Rubric | None, options: ReadOptions, words: bool) -> Want
     names = [name for each in (rubric.judged if rubric else ()) for name in (each.id, each.label) if name]
     roles = [role for role in JUDGEMENT_ROLES if words or role not in WORD_ROLES]
     wide = [f"{name} {role}" for name in names for role in ROW_ROLES if role in roles]
-    kept = [*roles, *names, *wide, *mapped_names(options.mapping)]
+    kept = [*roles, *names, *wide, *mapped_names(options.mapping), *langfuse.HEADERS]
     usual = [name for each in USUAL_NAMES.values() for name in each]
     return Wanted.of([*kept, *WORD_ROLES, *usual], kept)
 
@@ -64,18 +69,35 @@ def unguarded(grid: Grid) -> Grid:
     return replace(grid, frame=frame.select(name for name in frame.columns if name in headers), headers=headers)
 
 
-def read_judgements(grid: Grid, rubric: Rubric, options: ReadOptions) -> Part:
+def read_judgements(grid: Grid, rubric: Rubric | None, options: ReadOptions) -> Part:
+    if rubric is None and grid.tool == "Inspect":
+        grid = with_equal_weights(grid, options.mapping.get("reported_total"))
+    if grid.rubrics:
+        return Part(grid.name, tidy_names(grid.frame, ["subject", "judge", "run"]), grid.notes, grid.rubrics, True)
+    if rubric is None:
+        raise InputError(
+            f"{grid.name} states no weights. Give a rubric with --rubric: a TOML or JSON file, or one of the presets "
+            f"{listed(PRESETS)}."
+        )
     columns = Columns(unguarded(grid), options.mapping)
     is_long = bool(columns.find("criterion"))
     columns.require_mapped(KEY_ROLES)
     if not columns.find("subject"):
         raise columns.lacks("subject")
     frame, notes = _long(columns, rubric, options) if is_long else _wide(columns, rubric, options)
-    if unused := columns.unused():
+    if (unused := columns.unused()) and not grid.tool:
         notes.append(f"{grid.name}: ignored {'columns' if unused[1:] else 'the column'} {listed(unused)}.")
-    if "reported_total" not in frame.columns and (likely := columns.likely("reported_total")):
+    if "reported_total" not in frame.columns and (likely := _likely_total(columns, frame, rubric)):
         notes.append(f"To check {likely!r} as the total, add --map {f'reported_total={likely}'!r}.")
-    return Part(grid.name, _without_percents(frame, rubric), (*grid.notes, *notes))
+    return Part(
+        grid.name, _without_percents(frame, rubric), (*grid.notes, *notes), counts_runs=grid.tool in _COUNT_RUNS
+    )
+
+
+def _likely_total(columns: Columns, frame: pl.DataFrame, rubric: Rubric) -> str | None:
+    usual = set(map(fold, USUAL_NAMES["reported_total"])) - {fold(criterion.id) for criterion in rubric.criteria}
+    in_rows = (name for name in frame["criterion"].head(limits.CRITERIA) if fold(name) in usual)
+    return columns.likely("reported_total") or next(in_rows, None)
 
 
 def _long(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
@@ -116,7 +138,7 @@ def _wide(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.Da
     )
     grid = _named(columns, shared | cells, [roles["score"] for roles in own.values()])
     numbers = [name for name in grid.frame.columns if name.partition(" of ")[0] in NUMBER_ROLES]
-    grid = with_points(grid, numbers, options.decimal)
+    grid = _without_summary(with_points(grid, numbers, options.decimal), [roles["score"] for roles in own.values()])
     frame = pl.concat(
         (
             grid.frame.select(*(role for role in shared if role not in roles), criterion=pl.lit(criterion), **roles)
@@ -129,13 +151,27 @@ def _wide(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.Da
     return frame, [*grid.notes, *([note] if absent else [])]
 
 
+def _without_summary(grid: Grid, scores: list[str]) -> Grid:
+    """Leave out a last row that adds up or averages the others. A firm that is merely called Total stays."""
+    if grid.frame.height < 3 or fold(grid.frame["subject"][-1]).rstrip(":") not in _SUMMARIES:
+        return grid
+    numbers = grid.frame.select(pl.col(scores).str.strip_chars(" %").cast(pl.Float64, strict=False))
+    last, above = pl.all().last(), pl.all().head(grid.frame.height - 1)
+    fits = ((last - above.sum()).abs() <= 0.5) | ((last - above.mean()).abs() <= 0.5)
+    if not numbers.select(pl.all_horizontal(fits.fill_null(True))).item():
+        return grid
+    note = f"{grid.name}, row {grid.rows[-1]} was ignored: it sums up the rows above it."
+    shorter = replace(grid, frame=grid.frame.head(-1), rows=grid.rows.head(-1), notes=(*grid.notes, note))
+    return _without_summary(shorter, scores)
+
+
 def _no_criteria(columns: Columns, rubric: Rubric) -> InputError:
     if columns.find("score") or columns.likely("criterion"):
         return columns.lacks("criterion")
     return InputError(
         f"{columns.grid.name} has neither 'criterion' and 'score' columns nor a column for any of the rubric's "
-        f"criteria ({listed([each.id for each in rubric.judged])}). Its columns are {listed(columns.grid.headers, 30)}. "
-        "Check the rubric, or name the columns with --map."
+        f"criteria ({listed([each.id for each in rubric.judged])}). "
+        f"Its columns are {listed(columns.grid.headers, 30)}. Check the rubric, or name the columns with --map."
     )
 
 

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import polars as pl
 
-from scoring import limits
 from scoring.errors import InputError
 from scoring.names import fold
 from scoring.records import DEFAULT_NAMES, JUDGEMENT_ROLES, KEY_ROLES
+from scoring.rubric import Rubric
 from store.readers.grid import listed
 from store.readers.judgements import Part
 
@@ -25,9 +26,21 @@ def merge(parts: Sequence[Part], subjects: pl.DataFrame | None) -> tuple[pl.Data
             frames[index] = frames[index].with_columns(run=f"{name} " + pl.col("run") if several else pl.lit(name))
         notes.append("The files score the same subjects, so each is taken as a run and named after its file.")
     frame = pl.concat(_with_decimals(frames), how="diagonal")
-    if frame.height > limits.JUDGEMENTS:
-        raise InputError(f"These files hold more than {limits.JUDGEMENTS:,} judgements, the limit for one load.")
     return frame.select(role for role in JUDGEMENT_ROLES if role in frame.columns), notes
+
+
+def own_rubrics(parts: Sequence[Part]) -> tuple[list[Part], Rubric | dict[str, Rubric]]:
+    """The rubrics that the files bring. Where two give one group different rubrics, each keeps a group of its own."""
+    rubrics: dict[str, Rubric] = {}
+    renamed = []
+    for part, file in zip(parts, _run_names([part.name for part in parts]), strict=True):
+        names = {}
+        for group, rubric in (part.rubrics or {}).items():
+            if rubrics.setdefault(group, rubric) != rubric:
+                names[group] = f"{group} ({file})"
+                rubrics[names[group]] = rubric
+        renamed.append(replace(part, frame=part.frame.with_columns(pl.col("group").replace(names))))
+    return renamed, rubrics if len(rubrics) > 1 else next(iter(rubrics.values()))
 
 
 def _grouped(part: Part, subjects: pl.DataFrame | None) -> pl.DataFrame:

@@ -13,9 +13,12 @@ class ReadOptions:
     encoding: str | None = None
     #: The decimal mark, for a file whose numbers do not show it.
     decimal: Literal["point", "comma"] | None = None
+    subjects_sheet: str | None = None
 
     def words(self) -> tuple[str, ...]:
         """The same options as they are typed on the command line."""
         pairs = [("--map", f"{role}={column}") for role, column in self.mapping.items()]
-        pairs += [(f"--{name}", value) for name in ("sheet", "encoding", "decimal") if (value := getattr(self, name))]
+        others = {"--sheet": self.sheet, "--subjects-sheet": self.subjects_sheet}
+        others |= {"--encoding": self.encoding, "--decimal": self.decimal}
+        pairs += [(option, value) for option, value in others.items() if value]
         return tuple(word for pair in pairs for word in pair)

@@ -1,17 +1,23 @@
 """From what the user named to bytes: files, folders, S3 addresses and uploads, packed or not."""
 
+import codecs
 import gzip
 import io
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from scoring import limits
 from scoring.errors import InputError
 from scoring.names import natural
 from store.inputs import SourceFile
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
 
 #: The files that are taken from a folder. A file that is named outright is recognised by its content alone.
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xlsm", ".eval")
@@ -38,17 +44,27 @@ class Content:
         with self.open() as stream:
             return stream.read(size)
 
+    def check_utf8(self) -> None:
+        """Raise `UnicodeDecodeError` unless all of it is UTF-8."""
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        with self.open() as stream:
+            while block := stream.read(_BLOCK):
+                decoder.decode(block)
+        decoder.decode(b"", final=True)
+
 
 def gather(files: Sequence[str | SourceFile]) -> list[SourceFile]:
     """Every file that these stand for. Only a `str` is ever looked up; an upload's name is just a label."""
     found: dict[object, SourceFile] = {}
-    for place, file in enumerate(files):
-        if isinstance(file, SourceFile):
-            found[place] = file
-            continue
-        for source in _named(file):
-            found.setdefault(source.content.resolve() if isinstance(source.content, Path) else source.name, source)
+    for file in files:
+        for source in [file] if isinstance(file, SourceFile) else _named(file):
+            found.setdefault(identity(source), source)
     return list(found.values())
+
+
+def identity(source: SourceFile) -> object:
+    """What is equal when one file is given twice."""
+    return source.content.resolve() if isinstance(source.content, Path) else (source.name, source.content)
 
 
 def data_files(names: Iterable[str], folder: str) -> list[str]:
@@ -114,6 +130,38 @@ def read_within(stream: io.BufferedIOBase | IO[bytes], limit: int, name: str) ->
         kept.write(block)
         check_size(kept.tell(), limit, name)
     return kept.getvalue()
+
+
+@contextmanager
+def archive(content: Content) -> Iterator["ZipFile"]:
+    """A zip archive that unpacks within the limit. No member is read past the size that it declares."""
+    if sys.version_info >= (3, 14):
+        import zipfile
+
+        from compression.zstd import ZstdError
+    else:
+        from backports.zstd import ZstdError, zipfile
+
+    try:
+        with content.open() as stream, zipfile.ZipFile(stream) as members:
+            if any(member.flag_bits & 1 for member in members.infolist()):
+                raise protected(content.name)
+            check_size(
+                sum(member.file_size for member in members.infolist()), content.limit, f"{content.name}, unpacked,"
+            )
+            yield members
+    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, NotImplementedError, OSError, KeyError, ValueError):
+        raise damaged(content.name, "workbook or archive") from None
+
+
+def member(members: "ZipFile", name: str) -> bytes:
+    # `read` alone would unpack everything first, and only then compare it with the declared size.
+    with members.open(name) as stream:
+        return b"".join(iter(lambda: stream.read(_BLOCK), b""))
+
+
+def protected(name: str) -> InputError:
+    return InputError(f"{name} is protected by a password. Save a copy without one.")
 
 
 def check_size(size: int, limit: int, name: str) -> None:
