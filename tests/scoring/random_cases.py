@@ -42,7 +42,7 @@ class Case:
         for (*_, name), rows in oracle.grouped(self.judgements, itemgetter(*KEY_ROLES)).items():
             score, *others = {oracle.read_score(self.rubric, criteria[name], row["score"]) for row in rows}
             if isinstance(score, Fraction) and not others:
-                valid += [row["score"] for row in rows]
+                valid.append(min((row["score"] for row in rows), key=len))
         return min(9, max((len(score.partition(".")[2]) for score in valid), default=0))
 
     def expected(self):
