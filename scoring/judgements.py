@@ -1,0 +1,134 @@
+"""Deciding what each recorded judgement is worth: valid, missing or invalid; repeated; backed by a quote or not."""
+
+import polars as pl
+
+from scoring import evidence
+from scoring.keys import coded
+from scoring.names import fold
+from scoring.records import CLAIM_ROLES, ROW_ROLES
+from scoring.rubric import Rubric
+from scoring.rules import Rules
+from scoring.values import BLANKS, NANO, nanos, to_nanos, word
+
+#: Only `valid` counts. `unknown` is a criterion that the rubric lacks, and `computed` one that code works out.
+STATE = pl.Enum(["valid", "missing", "invalid", "duplicate", "conflicting", "unknown", "computed"])
+
+_state = pl.col("state")
+_value = pl.col("value")
+
+
+def _becomes(state: str) -> pl.Expr:
+    return pl.lit(state, STATE)
+
+
+def match_criteria(judgements: pl.DataFrame, cards: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """Add `rule`, the criterion's row in `rules.criteria`, and its `order` in its rubric. Both are null if unknown."""
+    spelling, spellings = coded(judgements["criterion"])
+    folded = pl.DataFrame({"folded": [fold(name) for name in spellings]}).with_row_index("spelling")
+    known = rules.criteria.with_row_index("rule").select("rule", "rubric_sha256", "folded")
+    if len(rules.rubrics) == 1:
+        rule = folded.join(known, on="folded", how="left", maintain_order="left")["rule"].gather(spelling)
+    else:
+        asked = pl.DataFrame([cards["rubric_sha256"].gather(judgements["card"]), folded["folded"].gather(spelling)])
+        rule = asked.join(known, on=asked.columns, how="left", maintain_order="left")["rule"]
+    return judgements.with_columns(
+        rule=rule,
+        order=rules.criteria["order"].gather(rule),
+        criterion=pl.coalesce(rules.criteria["criterion"].gather(rule), "criterion"),
+    )
+
+
+def score_value(text: pl.Expr, rubric: Rubric) -> pl.Expr:
+    """The number that a score stands for, in nanos, whether or not it is on the scale."""
+    levels = {name.strip().lower(): to_nanos(value) for name, value in rubric.levels.items()}
+    if not levels:
+        return nanos(text)
+    return pl.coalesce(word(text).replace_strict(levels, default=None, return_dtype=pl.Int64), nanos(text))
+
+
+def _no_score_numbers(rubric: Rubric) -> list[int]:
+    """So that `-1.0` is no score where `-1` is."""
+    return (
+        pl.DataFrame({"text": rubric.no_score}, schema={"text": pl.String})
+        .select(nanos(pl.col("text")))["text"]
+        .drop_nulls()
+        .to_list()
+    )
+
+
+def read_scores(judgements: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    """Add `value` and `state`. An invalid score keeps its value, if it has one, so that a cause can try counting it."""
+    rubric = rules.settings
+    score = pl.col("score")
+    low, high, is_price = (pl.lit(rules.criteria[name]).gather(pl.col("rule")) for name in ("low", "high", "is_price"))
+    spelled_out = word(pl.when(_value.is_null()).then(score))
+    no_score = (
+        score.is_null()
+        | spelled_out.is_in([*BLANKS, *(spelling.strip().lower() for spelling in rubric.no_score)])
+        | _value.is_in(_no_score_numbers(rubric))
+    ).fill_null(False)
+    on_scale = _value.is_between(low, high) & (_value % NANO == 0 if rubric.whole_scores else True)
+    rejected = pl.col("invalid").str.strip_chars() != "" if "invalid" in judgements else pl.lit(False)
+    state = (
+        pl.when(pl.col("rule").is_null())
+        .then(_becomes("unknown"))
+        .when(is_price)
+        .then(_becomes("computed"))
+        .when(rejected)
+        .then(_becomes("invalid"))
+        .when(no_score)
+        .then(_becomes("missing"))
+        .when(on_scale)
+        .then(_becomes("valid"))
+        .otherwise(_becomes("invalid"))
+    )
+    judgements = judgements.with_columns(value=score_value(score, rubric)).with_columns(state=state)
+    return judgements.with_columns(value=pl.when(_state != "missing").then(_value))
+
+
+def find_quotes(
+    judgements: pl.DataFrame, cards: pl.DataFrame, subjects: pl.DataFrame | None, rules: Rules
+) -> pl.DataFrame:
+    """Add `quote_found`: null where the score needs no evidence."""
+    rule = rules.settings.evidence
+    if rule is None or subjects is None:
+        return judgements.with_columns(quote_found=pl.lit(None, pl.Boolean))
+    field_lists = [tuple(fields) for fields in rules.criteria["source_fields"].to_list()]
+    distinct = {fields: index for index, fields in enumerate(dict.fromkeys(filter(None, field_lists)))}
+    offsets = pl.Series([distinct.get(fields, 0) * subjects.height for fields in field_lists], dtype=pl.UInt32)
+    cited = (
+        judgements.select(
+            quote=pl.col("quote") if "quote" in judgements else pl.lit(None, pl.String),
+            source=offsets.gather(judgements["rule"]) + cards["row"].gather(judgements["card"]),
+            needed=(_value >= to_nanos(rule.from_score)) & cards["eligible"].gather(judgements["card"]),
+        )
+        .with_row_index("place")
+        .filter("needed", pl.lit(judgements["state"].is_in(["valid", "invalid"])))
+    )
+    found = pl.repeat(None, judgements.height, dtype=pl.Boolean, eager=True)
+    if cited.height:
+        sources = pl.concat([evidence.source_texts(subjects, list(fields)) for fields in distinct])
+        found.scatter(cited["place"], evidence.quote_found(cited, sources, rule.min_chars))
+    return judgements.with_columns(quote_found=found)
+
+
+def settle_repeats(judgements: pl.DataFrame) -> pl.DataFrame:
+    """Of rows with one key, one counts if their scores agree, and none if they differ."""
+    judge, judges = coded(judgements["judge"])
+    key = (judgements["card"].cast(pl.UInt64) * 512 + judgements["order"]) * judges.len() + judge
+    if key.drop_nulls().n_unique() == key.len() - key.null_count():
+        return judgements
+    repeated = judgements.with_columns(key=key).with_row_index("place")
+    repeated = repeated.filter(pl.col("key").is_duplicated(), ~_state.is_in(["unknown", "computed"]))
+    said = pl.struct(_state, _value, pl.when(_value.is_null(), _state == "invalid").then(word(pl.col("score"))))
+    # The row that counts is chosen by its content, never by its place in the file.
+    content = [role for role in (*ROW_ROLES, *CLAIM_ROLES) if role in judgements]
+    repeated = repeated.sort(~pl.col("quote_found"), *content, nulls_last=True).with_columns(
+        state=pl.when(said.n_unique().over("key") > 1)
+        .then(_becomes("conflicting"))
+        .when(~pl.col("key").is_first_distinct())
+        .then(_becomes("duplicate"))
+        .otherwise(_state)
+    )
+    states = judgements["state"].to_physical().scatter(repeated["place"], repeated["state"].to_physical())
+    return judgements.with_columns(state=pl.Series(STATE.categories, dtype=STATE).gather(states))

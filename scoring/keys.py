@@ -1,0 +1,30 @@
+"""Numbering keys, so that the later steps work on integers."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+
+def starts(*columns: str) -> pl.Expr:
+    """Whether a row differs from the one above it."""
+    differs = (pl.col(name).ne_missing(pl.col(name).shift()) for name in columns)
+    return pl.any_horizontal(pl.int_range(pl.len()) == 0, *differs)
+
+
+def numbered(frame: pl.DataFrame, columns: Sequence[str]) -> tuple[pl.Series, pl.DataFrame]:
+    """Each row's number among the distinct values of `columns`, and those values, in order of first appearance."""
+    # Files keep a scorecard's rows together, and comparing neighbours is far cheaper than hashing every row.
+    first = frame.select(starts(*columns)).to_series()
+    heads = frame.select(columns).filter(first).rechunk()
+    stretch = first.cum_sum() - 1
+    distinct = heads.unique(maintain_order=True)
+    if distinct.height == heads.height:
+        return stretch, distinct
+    number = heads.join(distinct.with_row_index("_number"), on=columns, nulls_equal=True, maintain_order="left")
+    return number["_number"].gather(stretch), distinct
+
+
+def coded(text: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Like `numbered`, for one column with few distinct values."""
+    names = text.unique()
+    return text.cast(pl.Enum(names)).to_physical().cast(pl.UInt32), names
