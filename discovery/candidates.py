@@ -1,0 +1,46 @@
+"""Candidates as a subjects table: the form that scoring and audits take."""
+
+import uuid
+from pathlib import Path
+
+import polars as pl
+
+from scoring.errors import InputError
+from store.inert import inert_frame
+from store.readers.judgements import EXPORT_MARK
+
+
+def as_subjects(candidates: pl.DataFrame) -> pl.DataFrame:
+    """Every column as text."""
+    return candidates.with_columns(
+        pl.col("position").cast(pl.String),
+        pl.col("similarity").cast(pl.Decimal(7, 6)).cast(pl.String),
+        pl.col("citations").list.join(" "),
+        pl.col("similar_names").list.join("; "),
+    ).select(pl.all().replace("", None))
+
+
+def subjects_csv(candidates: pl.DataFrame) -> bytes:
+    subjects = as_subjects(candidates)
+    safe = inert_frame(subjects)
+    if not safe.equals(subjects):
+        # The mark tells our reader that the apostrophes are ours, and to take them off.
+        safe = safe.with_columns(pl.lit("discover").alias(EXPORT_MARK))
+    return safe.write_csv().encode()
+
+
+def write_subjects(candidates: pl.DataFrame, path: Path) -> None:
+    """An earlier file stays whole until the new one is."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(subjects_csv(candidates))
+            return
+        target = path.resolve()
+        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            partial.write_bytes(subjects_csv(candidates))
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Close it, or choose another name.") from error
