@@ -82,7 +82,19 @@ class Audit:
 
     @cached_property
     def findings(self) -> pl.DataFrame:
-        found = pl.concat(pl.collect_all(self.found, engine="in-memory"))
+        return self._worded(self.found)
+
+    def worst(self, number: int) -> pl.DataFrame:
+        """The first few findings, without wording the kinds that come after them."""
+        kinds, enough = [], 0
+        for kind, count in self.finding_counts.items():
+            if enough < number:
+                kinds.append(kind)
+                enough += count
+        return self._worded([found.filter(pl.col("kind").is_in(kinds)) for found in self.found]).head(number)
+
+    def _worded(self, checks: Sequence[pl.LazyFrame]) -> pl.DataFrame:
+        found = pl.concat(pl.collect_all(checks, engine="in-memory"))
         absent = self.absent.with_columns(
             kind=pl.lit("subject_absent", KIND),
             size_bp=pl.lit(0, pl.Int64),

@@ -1,8 +1,12 @@
 import os
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+from cli.main import run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -34,3 +38,40 @@ def outside_data():
     if not folder:
         pytest.skip("CROSSFOOT_OUTSIDE_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch, own_environment):
+    """The path of a store that is not there yet, which commands and pages will use."""
+    path = tmp_path / "store.db"
+    monkeypatch.setenv("CROSSFOOT_DB", str(path))
+    return path
+
+
+@pytest.fixture(scope="session")
+def sample_store(tmp_path_factory):
+    from store.first_run import add_samples
+
+    path = tmp_path_factory.mktemp("samples") / "samples.db"
+    add_samples(path)
+    return path
+
+
+@pytest.fixture
+def samples(store, sample_store):
+    """The `store`, holding the samples."""
+    shutil.copy(sample_store, store)
+    return store
+
+
+@pytest.fixture
+def crossfoot(capsys):
+    """Runs a command in this process, and gives its `status`, `out` and `err`."""
+
+    def call(*words):
+        capsys.readouterr()
+        status = run([str(word) for word in words])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return call

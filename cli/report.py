@@ -1,0 +1,37 @@
+"""An audit as a short report for a person."""
+
+from collections.abc import Iterator, Mapping
+
+import polars as pl
+
+from scoring.findings import ERRORS, KIND_TITLES
+from scoring.records import DEFAULT_NAMES
+from scoring.results import Audit
+from scoring.summary import answer, cause_counts, cause_title
+
+_WORST = 5
+
+
+def report(audit: Audit) -> Iterator[str]:
+    """The answer, the counts by cause and by kind, and the worst few findings."""
+    yield answer(audit)
+    yield from _counts(
+        "Why totals do not add up", {f"{cause_title(cause)} ({cause})": n for cause, n in cause_counts(audit).items()}
+    )
+    for heading, is_error in (("Errors", True), ("Warnings", False)):
+        kinds = {kind: number for kind, number in audit.finding_counts.items() if (kind in ERRORS) == is_error}
+        yield from _counts(heading, {f"{KIND_TITLES[kind]} ({kind})": number for kind, number in kinds.items()})
+    worst = audit.worst(_WORST)
+    if worst.height:
+        yield from ("", "The worst")
+    for row in worst.with_columns(pl.col("group", "run", "subject", "judge").str.head(80)).iter_rows(named=True):
+        place = [f"{name} {row[name]}" for name, usual in DEFAULT_NAMES.items() if row[name] not in (None, usual)]
+        yield f"  {row['subject']}" + (f" ({', '.join(place)})" if place else "")
+        yield f"    {row['message']}"
+
+
+def _counts(heading: str, counts: Mapping[str, int]) -> Iterator[str]:
+    if counts:
+        yield from ("", heading)
+    for title, number in counts.items():
+        yield f"  {number:>9,}  {title}"

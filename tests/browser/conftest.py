@@ -1,0 +1,25 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.browser.driving import chromium, running_app
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 1400}) as context:
+        context.set_default_timeout(60_000)
+        yield context.new_page()
+
+
+@pytest.fixture
+def serve():
+    """`serve()` starts the app and gives its address. Without the `store` fixture, it makes the samples."""
+    with ExitStack() as stack:
+        yield lambda *words, **options: stack.enter_context(running_app(*words, **options))[0]

@@ -1,0 +1,79 @@
+"""The frame around every page: who may look, the sidebar, and errors in plain words.
+
+A link can open any page cold, without `app.py`, so each page is whole in itself:
+
+    def draw(view: View) -> None:
+        text.answer(summary.answer(view.audit))
+
+    frame.show("Overview", draw)
+"""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+import streamlit as st
+
+from scoring.errors import InputError, OutageError
+from store import database, first_run, loads
+from store.location import store_path
+from ui import access, links, text, widgets
+from ui.view import View
+
+_ROOT = Path(__file__).resolve().parent.parent
+
+PAGES = {
+    "Audit": [
+        ("app.py", "Overview", "fact_check"),
+        ("pages/drawer.py", "Drawer", "receipt_long"),
+        ("pages/findings.py", "Findings", "flag"),
+    ],
+    "Question": [
+        ("pages/repeats.py", "Repeats", "repeat"),
+        ("pages/what_if.py", "What if", "tune"),
+        ("pages/explain.py", "Explain", "function"),
+    ],
+    "Add": [
+        ("pages/score.py", "Score", "gavel"),
+        ("pages/suppliers.py", "Suppliers", "travel_explore"),
+        ("pages/data.py", "Data", "database"),
+    ],
+}
+
+
+def show(title: str, draw: Callable[[View], None], *, needs_data: bool = True) -> None:
+    """Draw a page. With `needs_data`, an empty store gets a pointer to the Data page instead."""
+    st.set_page_config(page_title=f"{title} · Crossfoot", page_icon=":material/fact_check:", layout="wide")
+    st.html(Path(__file__).with_name("style.css"))
+    try:
+        view = _sidebar(access.admit())
+        st.title(title, anchor=False)
+        if needs_data and not view.loads:
+            text.answer("Nothing is loaded yet.")
+            st.page_link("pages/data.py", label="Load a file of scores", icon=":material/upload:")
+        else:
+            draw(view)
+    except (InputError, OutageError) as error:
+        text.alert(str(error), "error")
+    except Exception:
+        logging.getLogger("crossfoot").exception("The %s page failed", title)
+        text.alert("This page failed, through a fault of ours. Your data is safe; the server's log says more.", "error")
+
+
+def _sidebar(visitor: access.Visitor) -> View:
+    path = store_path()
+    first_run.prepare(path)
+    with database.reading(path) as db:
+        stored = {str(each.id): each for each in loads.all_loads(db)}
+    with st.sidebar:
+        st.html('<div class="cf-brand">Crossfoot</div>')
+        chosen = None
+        if len(stored) > 1:
+            names = {"all": "All loads", **{number: f"{number} · {each.name}" for number, each in stored.items()}}
+            chosen = stored.get(widgets.choose("Showing", list(names), links.SCOPE, names.__getitem__))
+        for section, pages in PAGES.items():
+            st.caption(section)
+            for script, label, icon in pages:
+                if (_ROOT / script).exists():
+                    st.page_link(script, label=label, icon=f":material/{icon}:", query_params=links.scope())
+    return View(path, visitor, list(stored.values()), chosen)

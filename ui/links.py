@@ -1,0 +1,26 @@
+"""Addresses within the app."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+import streamlit as st
+
+#: The query parameter that narrows every page to one load.
+SCOPE = "data"
+
+#: The query parameters that name a scorecard.
+CARD = ("load", "group", "run", "subject", "judge")
+
+
+def scope() -> dict[str, str]:
+    """The parameters that a link to another page carries along."""
+    return {SCOPE: st.query_params[SCOPE]} if SCOPE in st.query_params else {}
+
+
+def to_card(row: Mapping[str, Any]) -> dict[str, str]:
+    """The parameters that open a scorecard's drawer, from any row that has its key."""
+    return scope() | {name: str(row[name]) for name in CARD if row.get(name) is not None}
+
+
+def open_drawer(row: Mapping[str, Any]) -> NoReturn:
+    st.switch_page("pages/drawer.py", query_params=to_card(row))
