@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from scoring.errors import InputError
+from store.exports import csv_bytes
 from store.inert import inert_frame
 from store.readers.judgements import EXPORT_MARK
 
@@ -22,11 +23,10 @@ def as_subjects(candidates: pl.DataFrame) -> pl.DataFrame:
 
 def subjects_csv(candidates: pl.DataFrame) -> bytes:
     subjects = as_subjects(candidates)
-    safe = inert_frame(subjects)
-    if not safe.equals(subjects):
+    if not inert_frame(subjects).equals(subjects):
         # The mark tells our reader that the apostrophes are ours, and to take them off.
-        safe = safe.with_columns(pl.lit("discover").alias(EXPORT_MARK))
-    return safe.write_csv().encode()
+        subjects = subjects.with_columns(pl.lit("discover").alias(EXPORT_MARK))
+    return csv_bytes(subjects)
 
 
 def write_subjects(candidates: pl.DataFrame, path: Path) -> None:

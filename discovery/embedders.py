@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
     Vectors = NDArray[np.float32]
 
+#: How many candidates a search lists unless it is told otherwise.
+TOP = 20
+
 
 class Embedding(NamedTuple):
     text: str

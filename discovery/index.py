@@ -9,11 +9,19 @@ import uuid
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+# usearch exports its own copy of the C++ library. The ONNX runtime, which MiniLM runs on, binds to that copy and
+# crashes the process unless it was loaded first, and the app may use MiniLM after a search with Titan.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+with suppress(ImportError):
+    import_module("onnxruntime")
+
 from usearch.index import Index
 
 if TYPE_CHECKING:

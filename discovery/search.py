@@ -67,7 +67,7 @@ def search(
     embedder: Embedder,
     web: bool = False,
     top: int = 0,
-    progress: Progress | None = None,
+    progress: Progress = lambda step: None,
 ) -> Search:
     charter = unicodedata.normalize("NFC", charter.replace("\r\n", "\n")).strip()
     if not any(map(str.isalpha, charter)):
@@ -77,16 +77,18 @@ def search(
     keep, notes = max(top, NEAREST), [note for file in files for note in file.notes]
     tables = [_keyed(file.rows) for file in files]
     with open_vectors(embedder) as store:
-        embedded = _embed(store, {key_of(charter): charter}, None)
+        embedded = _embed(store, {key_of(charter): charter}, None, progress)
         query = store.get([key_of(charter)])[0]
         near = []
         for rows in tables:
             embedded += _embed(store, dict(rows.select("key", "description").drop_nulls().iter_rows()), rows, progress)
+            progress("Searching the index")
             near.append(_nearest_suppliers(store, rows, query, keep))
         # The web comes last because its answer is not kept: an outage before this point wastes no search.
         if web:
             from discovery.web import search_web
 
+            progress("Searching the web")
             found = search_web(charter)
             tables.append(rows := _keyed(found.rows))
             notes += found.notes
@@ -106,9 +108,7 @@ def _keyed(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(identity=identity(pl.col("name")), key=pl.Series(keys, dtype=pl.UInt64))
 
 
-def _embed(
-    store: VectorStore, texts: dict[int, str], rows: pl.DataFrame | None, progress: Progress | None = None
-) -> int:
+def _embed(store: VectorStore, texts: dict[int, str], rows: pl.DataFrame | None, progress: Progress) -> int:
     """The texts are the descriptions in `rows`, or else the charter."""
     try:
         return store.fill(texts, progress)

@@ -33,6 +33,8 @@ def read_charter(path: Path, encoding: str | None = None) -> str:
             raw = file.read(limits.CELL_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the charter as a text file.") from error
+    if not raw:
+        return ""
     if raw.startswith(_DOCUMENTS):
         raise InputError(f"The charter {path} is not plain text. Save it as a .txt file.")
     if len(raw) > limits.CELL_BYTES:

@@ -21,8 +21,8 @@ from scoring.errors import InputError
 if TYPE_CHECKING:
     from discovery.embedders import Vectors
 
-#: Called with how many texts have been embedded, and how many need to be.
-Progress = Callable[[int, int], object]
+#: Called with a few words on what is being done.
+Progress = Callable[[str], object]
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS vectors (key INTEGER NOT NULL UNIQUE, parts INTEGER NOT NULL, vector BLOB NOT NULL);
@@ -40,7 +40,7 @@ class VectorStore:
     def __init__(self, embedder: Embedder, folder: Path, connection: sqlite3.Connection) -> None:
         self.embedder, self.folder, self._db = embedder, folder, connection
 
-    def fill(self, texts: Mapping[int, str], progress: Progress | None = None) -> int:
+    def fill(self, texts: Mapping[int, str], progress: Progress) -> int:
         """Embed those of the texts, given by key, that are new. Returns how many they were."""
         absent = self._db.execute(
             "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE vectors.key = value)",
@@ -48,12 +48,12 @@ class VectorStore:
         )
         new, done = [texts[key] for (key,) in absent], 0
         if new:
+            progress(f"Embedding with {self.embedder.label}")
             with closing(self.embedder.embed(new)) as batches:
                 for batch in batches:
                     self._keep(batch)
                     done += len(batch)
-                    if progress:
-                        progress(done, len(new))
+                    progress(f"Embedded {done:,} of {len(new):,} new texts")
         return len(new)
 
     def get(self, keys: Iterable[int]) -> "Vectors":

@@ -52,8 +52,8 @@ def _is_real(similarity: pl.Expr) -> pl.Expr:
 
 
 def by_source(listed: pl.DataFrame) -> pl.DataFrame:
-    """From `results`, a row a source: `results`, and for each of `CHECKS`, of how many it is true."""
-    return listed.group_by("source").agg(_counts()).sort("source")
+    """For each `load` and `source`: how many `results` it has, and of how many each of `CHECKS` is true."""
+    return listed.group_by("load", "source").agg(_counts()).sort("load", "source")
 
 
 def overall(listed: pl.DataFrame) -> dict[str, int | None]:

@@ -33,7 +33,7 @@ def test_each_fault_is_counted_under_its_source():
         Unlisted,30,    30,             B,             ,        ,
     """)
     # Blend is 0.6 * 82 + 0.4 * 50. Chance has the score of its position, but its rows do add up to that.
-    assert retrieval.by_source(results).rows() == [
+    assert retrieval.by_source(results).drop("load").rows() == [
         # source, results, real similarity, below threshold, follows position, duplicate, tier contradicts
         ("history", 2, 2, 1, 0, 1, 0),
         ("not recorded", 1, 1, 0, None, None, None),
