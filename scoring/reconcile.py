@@ -5,10 +5,10 @@ and one basis point of 87 could have been printed that way.
 """
 
 from decimal import Decimal
-from fractions import Fraction
 
 import polars as pl
 
+from scoring.core import per_card
 from scoring.errors import InputError
 from scoring.names import fold
 from scoring.rubric import FULL_BP, Rubric, shortest
@@ -20,18 +20,17 @@ STATUS = pl.Enum(["reconciled", "mismatch", "unchecked"])
 _total, _unclamped = pl.col("total_bp"), pl.col("unclamped_bp")
 
 
-def parts_slack(judgements: pl.DataFrame, rules: Rules) -> pl.Expr:
-    """How far rounded scores can move a card's total, in micros: half a unit of their last decimal."""
+def parts_slack(judgements: pl.DataFrame, cells: pl.DataFrame, rules: Rules) -> pl.Expr:
+    """How far rounded scores can move each card's total, in micros: each by half a unit of their last decimal."""
     if not rules.settings.parts_rounded:
         return pl.lit(0, pl.Int64)
-    printed = judgements.filter(pl.col("state") == "valid").select(pl.col("score").unique())
-    half_unit = Fraction(1, 2 * 10 ** (printed.select(decimals(pl.col("score")).max()).item() or 0))
-    slack = {}
-    for sha256, rubric in rules.rubrics.items():
-        parts = [(Fraction(each.stated_weight), Fraction(rubric.scale_of(each)[1])) for each in rubric.judged]
-        share = sum(weight * half_unit / high for weight, high in parts) / (sum(weight for weight, _ in parts) or 1)
-        slack[sha256] = int(share * FULL_BP * MICRO)
-    return pl.col("rubric_sha256").replace_strict(slack, return_dtype=pl.Int64)
+    printed = judgements.select(pl.col("score").filter(pl.col("state") == "valid").unique())
+    unit = printed.select(last_unit(decimals(pl.col("score")).max().fill_null(0))).item()
+    half_unit = wide(pl.lit(unit)) * (FULL_BP * MICRO // 2) // pl.lit(rules.criteria["high"]).gather(pl.col("rule"))
+    # A missing score that counts as 0 is given its share too, so that on one scale every card has the same slack.
+    weight = wide("weight") * (pl.col("counted") & ~pl.col("is_price")).cast(pl.Int128)
+    sums = per_card(cells, slack=weight * half_unit, weight=weight)
+    return pl.lit(sums.select((pl.col("slack") // pl.col("weight")).fill_null(0).cast(pl.Int64)).to_series())
 
 
 def _with_accepted(cards: pl.DataFrame, rubric: Rubric, total_max: Decimal) -> pl.DataFrame:

@@ -1,0 +1,116 @@
+import json
+import os
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from store.location import default_path
+from tests.builders import ROOT
+
+RUBRIC = 'name = "T"\nscale = [0, 100]\ncriteria = [{ id = "a", weight = 1 }, { id = "b", weight = 1 }]'
+
+
+@pytest.fixture
+def given(tmp_path):
+    def write(rows):
+        (tmp_path / "r.toml").write_text(RUBRIC)
+        (tmp_path / "s.csv").write_text(f"subject,a,b,reported_total\n{rows}\n")
+        return [tmp_path / "s.csv", "--rubric", tmp_path / "r.toml"]
+
+    return write
+
+
+def test_the_report_gives_the_answer_the_causes_and_the_worst(crossfoot, given):
+    done = crossfoot("audit", *given("Acme,80,68,85\nBolt,80,,40\nCog,1,1,1"))
+    assert done.out.startswith("2 of 3 totals do not add up")
+    assert "1  Missing counted as 0" in done.out
+    assert done.out.index("Bolt") < done.out.index("Acme")
+    assert not default_path().exists()
+
+
+def test_json(crossfoot, given):
+    done = crossfoot("audit", *given("p,80,68,85\nq,80,68,74\nr,80,,"), "--json")
+    assert json.loads(done.out) == {
+        "scorecards": 3,
+        "reconciled": 1,
+        "mismatch": 1,
+        "unchecked": 1,
+        "findings": {"total_mismatch": 1, "missing_criterion": 1},
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "statuses"), [("p,1,1,1", [0, 0, 0, 0]), ("p,1,,1", [0, 1, 0, 0]), ("p,1,1,9", [1, 1, 0, 0])]
+)
+def test_exit_status(crossfoot, given, store, row, statuses):
+    calls = [["audit"], ["audit", "--fail-on", "warning"], ["audit", "--fail-on", "never"], ["load"]]
+    assert [crossfoot(*words, *given(row)).status for words in calls] == statuses
+
+
+def test_bad_input_is_one_line_and_makes_no_store(crossfoot, given, store):
+    done = crossfoot("load", *given("p,1,1,1"), "--map", "subject=Firm")
+    assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+    assert "s.csv" in done.err and "Firm" in done.err
+    assert not store.exists()
+
+
+def test_db_may_come_before_the_command(crossfoot, given, tmp_path):
+    assert crossfoot("--db", tmp_path / "mine.db", "load", *given("p,1,1,1")).status == 0
+    assert (tmp_path / "mine.db").exists()
+
+
+def test_terminal_escapes_stay_text(crossfoot, given):
+    done = crossfoot("audit", *given('"\x1b[2Jp\x07\nAll fine",1,1,9'))
+    assert r"\x1b[2Jp\x07\nAll fine" in done.out
+    assert "\x1b" not in done.out
+
+
+def test_a_closed_pipe_is_one_line(given):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, ROOT / "crossfoot.py", "audit", *given("p,1,1,1")]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert done.returncode == 141
+    assert [line for line in done.stderr.splitlines() if not line.endswith("...")] == [
+        "crossfoot: The output was closed before all of it was written."
+    ]
+
+
+def test_sealedchoice(crossfoot, outside_data, monkeypatch):
+    monkeypatch.chdir(outside_data)
+    files = ["sealedchoice_judgements.csv", "--rubric", "sealedchoice.toml", "--subjects", "sealedchoice_subjects.csv"]
+    done = crossfoot("audit", *files)
+    assert (done.status, done.out.splitlines()[0]) == (0, "All 11 totals add up.")
+
+
+def test_openssf_scorecard(crossfoot, outside_data, tmp_path):
+    words = [
+        "audit",
+        outside_data / "scorecard_pepr.csv",
+        "--map",
+        "subject=tag",
+        "--map",
+        "reported_total=overall_score",
+    ]
+    assert crossfoot(*words, "--rubric", outside_data / "scorecard.toml", "--out", tmp_path / "out").status == 0
+    totals = pl.read_csv(tmp_path / "out/totals.csv")
+    assert totals.select("status", "missing_weight_bp").rows() == [("reconciled", 4761)] * 35
+
+    (tmp_path / "zero.toml").write_text('missing = "zero"\n' + (outside_data / "scorecard.toml").read_text())
+    assert json.loads(crossfoot(*words, "--rubric", tmp_path / "zero.toml", "--json").out)["mismatch"] == 35
+
+
+def test_hanna(crossfoot, outside_data, tmp_path):
+    roles = [f"--map={pair}" for pair in ("subject=Story", "judge=Judge", "run=Prompt", "reported_total=Average")]
+    files = [outside_data / "hanna_llm_judges.csv", "--rubric", outside_data / "hanna.toml"]
+    done = crossfoot("audit", *files, *roles, "--json", "--out", tmp_path / "out")
+    counts = json.loads(done.out)
+    assert (done.status, counts["reconciled"], counts["mismatch"]) == (1, 10_268, 292)
+    assert counts["findings"]["invalid_score"] == 502
+    assert (
+        pl.read_csv(tmp_path / "out/totals.csv", infer_schema=False)["cause"].str.contains("invalid_counted").sum()
+        == 292
+    )
