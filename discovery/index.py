@@ -62,7 +62,8 @@ def open_index(folder: Path, keys: Keys, vectors_of: Callable[[Iterable[int]], "
             index = Index(ndim=vectors_of(keys[:1].tolist()).shape[1], metric="cos", dtype="f32")
         for start in range(0, len(missing), _CHUNK):
             chunk = missing[start : start + _CHUNK]
-            index.add(chunk, vectors_of(chunk.tolist()))
+            # Threads that add at once now and then leave a vector that no search can reach.
+            index.add(chunk, vectors_of(chunk.tolist()), threads=1)
         _save(index, folder, replaces=path)
     elif path:
         with suppress(OSError):

@@ -16,11 +16,12 @@ import numpy as np
 import polars as pl
 
 from discovery.embedders import Embedder, TooLong
-from discovery.identity import identity, lookalikes
 from discovery.index import open_index
+from discovery.lookalikes import lookalikes
 from discovery.suppliers import Suppliers
 from discovery.vectors import Progress, VectorStore, key_of, open_vectors
 from scoring.errors import InputError
+from scoring.retrieval import identity
 
 if TYPE_CHECKING:
     from discovery.embedders import Vectors

@@ -22,6 +22,12 @@ _LIST = ("load", "group", "run", "judge", "source")
 _PATTERN_FROM = 3
 
 
+def identity(name: pl.Expr) -> pl.Expr:
+    """A supplier's letters and digits, in one case: `ACME Ltd.` is `Acme  Ltd`. A name with neither stays as it is."""
+    letters = name.str.replace_all(r"[^\p{L}\p{M}\p{N}]|ʼ", "").str.normalize("NFKC").str.to_uppercase()
+    return pl.when(letters != "").then(letters).otherwise(name)
+
+
 def results(audit: Audit) -> pl.DataFrame:
     """The scorecards that a search listed, with a column for each of `CHECKS`."""
     thresholds = {
@@ -31,14 +37,17 @@ def results(audit: Audit) -> pl.DataFrame:
     }
     threshold = pl.col("rubric_sha256").replace_strict(thresholds, default=None, return_dtype=pl.Int64)
     can_follow = pl.col("position").is_not_null() & (pl.col("status") != "unchecked")
+    # Of one supplier's spellings in a run, the one listed first is not the duplicate.
+    respelled = ~pl.struct("load", "group", "run", "judge", identity(pl.col("subject"))).is_first_distinct()
     return (
         audit.scorecards.filter(pl.any_horizontal(pl.col(*RETRIEVAL_ROLES).is_not_null()))
+        .sort("position", "subject", nulls_last=True)
         .with_columns(pl.col("source").fill_null(NO_SOURCE))
         .with_columns(
             real_similarity=_is_real(pl.col("similarity")),
             below_threshold=pl.col("similarity") < threshold,
             follows_position=pl.when(can_follow).then(pl.col("cause").fill_null("").str.contains("positional")),
-            duplicate=pl.col("position") != pl.col("last_position"),
+            duplicate=(pl.col("position") != pl.col("last_position")) | respelled,
             tier_contradicts=~pl.col("tier_holds"),
         )
     )

@@ -7,14 +7,16 @@ from scoring import retrieval
 from scoring.results import KEY, Audit
 from scoring.values import NANO
 from ui import text, widgets
+from ui.charts.similarity import totals_by_position
 from ui.view import View
 
+_MOST_MARKS = 1_000
 _COUNTS = {
     "results": ("Results", "Scorecards that have a position, a source or a similarity."),
     "real_similarity": ("Real similarity", "A cosine was recorded, and is not 0 or the list positions over again."),
     "below_threshold": ("Below threshold", "Listed with a similarity under the rubric's min_similarity."),
     "follows_position": ("Total follows position", "The total is the score for its place in the list, or a blend."),
-    "duplicate": ("Duplicates", "One supplier at two positions in a run."),
+    "duplicate": ("Duplicates", "One supplier at two positions in a run, or under two spellings."),
     "tier_contradicts": ("Tier contradicts total", "The reported tier is not the one that the rows give."),
 }
 _FAULTS = {
@@ -27,13 +29,18 @@ _FAULTS = {
 
 
 def show(view: View) -> None:
-    counts, totals, faulty = _audited(view.stamp, view.audit) if view.loads else (pl.DataFrame(), {}, pl.DataFrame())
-    if counts.is_empty():
+    summary = _summary(view.stamp, view.audit) if view.loads else None
+    if summary is None:
         text.answer("No search is recorded here.")
         text.note("Load scores that have a position, source or similarity column, or show another load.")
         st.page_link("pages/data.py", label="Load a file of scores", icon=":material/upload:")
         return
-    text.answer(answer(totals))
+    sentence, counts, placed, faulty = summary
+    text.answer(sentence)
+    if placed.height:
+        widgets.chart(totals_by_position(placed.head(_MOST_MARKS)), "positions", cards=placed)
+    if placed.height > _MOST_MARKS:
+        text.note(f"The chart has a random {_MOST_MARKS:,} of the {placed.height:,} reported totals.")
     names = {load.id: load.name for load in view.loads}
     for (load,), rows in counts.partition_by("load", as_dict=True).items():
         text.heading(names[load])
@@ -51,7 +58,7 @@ def show(view: View) -> None:
         widgets.table(faulty.drop("load", *KEY), "search faults", cards=faulty, column_config=formats, placeholder="–")
 
 
-def answer(totals: dict[str, int | None]) -> str:
+def _answer(totals: dict[str, int | None]) -> str:
     faults = [
         f"{count:,} {one if count == 1 else many}"
         for name, one, many in (
@@ -67,8 +74,14 @@ def answer(totals: dict[str, int | None]) -> str:
 
 
 @st.cache_resource(show_spinner=False, max_entries=4)
-def _audited(stamp: tuple[object, ...], _audit: Audit) -> tuple[pl.DataFrame, dict[str, int | None], pl.DataFrame]:
+def _summary(stamp: tuple[object, ...], _audit: Audit) -> tuple[str, pl.DataFrame, pl.DataFrame, pl.DataFrame] | None:
+    """The answer, the counts by source, the totals that have a position, and the results with a fault."""
     listed = retrieval.results(_audit)
+    if listed.is_empty():
+        return None
+    placed = listed.drop_nulls(["follows_position", "reported_bp"]).select(
+        "card", "load", *KEY, "source", "position", "reported_bp", "total_bp", "follows_position"
+    )
     faults = [pl.when(found).then(pl.lit(name)) for name, found in _FAULTS.items()]
     faulty = (
         listed.filter(pl.any_horizontal(_FAULTS.values()))
@@ -87,4 +100,5 @@ def _audited(stamp: tuple[object, ...], _audit: Audit) -> tuple[pl.DataFrame, di
             pl.col("run").alias("Run"),
         )
     )
-    return retrieval.by_source(listed), retrieval.overall(listed), faulty
+    shuffled = placed.sample(fraction=1, shuffle=True, seed=0)
+    return _answer(retrieval.overall(listed)), retrieval.by_source(listed), shuffled, faulty

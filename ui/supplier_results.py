@@ -18,7 +18,9 @@ _COLUMNS = {
     "Similarity": st.column_config.NumberColumn(
         format="%.3f", width=80, help="Retrieval: the cosine between the charter and the nearest description."
     ),
-    "Similar names": st.column_config.TextColumn(help="These may be the same firm. They were not merged."),
+    "Similar names": st.column_config.TextColumn(
+        width="medium", help="These may be the same firm. They were not merged."
+    ),
     "Description": st.column_config.TextColumn(width="large"),
 }
 
@@ -69,7 +71,7 @@ def send_to_score(chosen: pl.DataFrame, charter: str) -> None:
         title = charter.splitlines()[0][:60].strip()
         group = st.text_input("Project name", title, width=380, help="The scores are kept under this name.").strip()
         label = f"Score {chosen.height} {'candidate' if chosen.height == 1 else 'candidates'}"
-        sent = st.button(label, type="primary", icon=":material/gavel:", disabled=chosen.is_empty())
+        sent = st.button(label, key="send", type="primary", icon=":material/gavel:", disabled=chosen.is_empty())
         st.download_button(
             "Subjects CSV",
             lambda: subjects_csv(chosen),

@@ -20,7 +20,10 @@ _COLUMNS = "A table with the columns supplier and description."
 
 def ask(can_search: bool) -> "Search | None":
     last: Search | None = st.session_state.get(_LAST)
-    with st.expander("Charter and sources", expanded=last is None), st.form("search", border=False):
+    with (
+        st.expander("Charter and sources" if last is None else "Change the charter or the sources", last is None),
+        st.form("search", border=False),
+    ):
         example = (_SAMPLES / "charter.txt").read_text(encoding="utf-8")
         charter = st.text_area(
             "Charter",
@@ -52,7 +55,8 @@ def ask(can_search: bool) -> "Search | None":
         # If this search fails, the last one's results must not pass for its own.
         st.session_state.pop(_LAST, None)
         given = {source: file for source, file in (("history", history), ("network", network)) if file}
-        last = st.session_state[_LAST] = _search(charter, given, EMBEDDERS[name], web)
+        st.session_state[_LAST] = _search(charter, given, EMBEDDERS[name], web)
+        st.rerun()  # To fold the form away.
     return last
 
 
@@ -75,5 +79,11 @@ def _search(charter: str, given: dict[str, SourceFile], embedder: Embedder, web:
         finally:
             step.empty()
     if sample:
-        return replace(found, notes=("These are the synthetic sample suppliers. None of them exists.", *found.notes))
+        return replace(
+            found,
+            notes=(
+                "These suppliers are synthetic samples. Upload a history or a network to search your own.",
+                *found.notes,
+            ),
+        )
     return found

@@ -57,3 +57,10 @@ def test_searches_at_the_same_time_each_get_their_own_answer(tmp_path):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(nearest, range(500, 512))) == [[extra] for extra in range(500, 512)]
+
+
+def test_the_same_vectors_give_the_same_index_with_every_vector_in_reach(tmp_path):
+    for name in "ab":
+        index, _ = opened(tmp_path / name, range(600))
+    assert len({path.read_bytes() for path in tmp_path.glob("*/*.usearch")}) == 1
+    assert [index.nearest(vector, 1)[0] for vector in VECTORS] == list(range(600))

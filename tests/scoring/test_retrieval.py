@@ -57,5 +57,15 @@ def test_a_stand_in_is_not_a_real_similarity():
     assert sorted(results.filter("real_similarity")["subject"]) == ["Against", "Chance"]
 
 
+def test_another_spelling_of_a_listed_supplier_is_a_duplicate():
+    results = listed("""
+        subject,     score, position
+        ACME-LTD.,   40,    2
+        AcmeLimited, 40,    1
+        AcmeLtd,     40,    0
+    """)
+    assert results.filter("duplicate")["subject"].to_list() == ["ACME-LTD."]
+
+
 def test_records_without_a_search_have_no_results():
     assert listed("subject, score\nA, 40").is_empty()

@@ -1,11 +1,13 @@
-"""The spread of a search's similarities, with its threshold."""
+"""Pictures of a search: the spread of its similarities, and its totals against its list positions."""
 
 import altair as alt
 import polars as pl
 
-from ui.charts.colours import GOOD, NEUTRAL
+from ui.charts.colours import BAD, GOOD, NEUTRAL
+from ui.charts.picking import pick
 
 _KEPT, _CUT = "Reaches the threshold", "Cut"
+_FOLLOWS, _FREE = "Follows list position", "Does not"
 
 
 def histogram(similarities: pl.Series, threshold: float) -> alt.LayerChart:
@@ -50,3 +52,39 @@ def histogram(similarities: pl.Series, threshold: float) -> alt.LayerChart:
         height=260,
         description=f"How many suppliers have each similarity. Those left of {threshold:g} are cut.",
     )
+
+
+def totals_by_position(results: pl.DataFrame) -> alt.Chart:
+    """From `scoring.retrieval.results`. Totals that are only positions fall on a line."""
+    marks = results.select(
+        "card",
+        "subject",
+        "source",
+        "position",
+        reported=pl.col("reported_bp") / 100,
+        shift=pl.when("follows_position").then(7).otherwise(-7),
+        computed=pl.col("total_bp") / 100,
+        kind=pl.when("follows_position").then(pl.lit(_FOLLOWS)).otherwise(pl.lit(_FREE)),
+    ).sort("kind")
+    kinds = [_FOLLOWS, _FREE]
+    chart: alt.Chart = (
+        alt.Chart(marks, height=300, description="Each reported total against its place in the search's list.")
+        .mark_point(filled=True, size=60, opacity=0.75, cursor="pointer")
+        .encode(
+            alt.X("position:Q", title="Position in the list (retrieval)")
+            .axis(tickMinStep=1, format="d")
+            .scale(padding=12, nice=False),
+            alt.XOffset("shift:Q", scale=None),
+            alt.Y("reported:Q", title="Reported total"),
+            alt.Color("kind:N", title=None).scale(domain=kinds, range=[BAD, NEUTRAL]).legend(orient="top"),
+            alt.Shape("kind:N", title=None).scale(domain=kinds, range=["triangle-up", "circle"]),
+            tooltip=[
+                alt.Tooltip("subject:N", title="Supplier"),
+                alt.Tooltip("source:N", title="Source"),
+                alt.Tooltip("reported:Q", title="Reported total", format=".2f"),
+                alt.Tooltip("computed:Q", title="Computed total", format=".2f"),
+            ],
+        )
+        .add_params(pick())
+    )
+    return chart

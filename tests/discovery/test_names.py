@@ -1,7 +1,8 @@
 import polars as pl
 import pytest
 
-from discovery.identity import identity, lookalikes
+from discovery.lookalikes import lookalikes
+from scoring.retrieval import identity
 
 
 def count(*names):

@@ -1,15 +1,12 @@
-"""Which names are one supplier, and which only look alike.
+"""Names that look alike.
 
-`ACME Ltd.` and `Acme  Ltd` are one supplier. `Acme Limited`, `Acmé Ltd` and `Acme Roofing Ltd` may not be, so they
-are pointed out and left apart.
+`Acme Limited`, `Acmé Ltd` and `Acme Roofing Ltd` may or may not be `Acme Ltd`, so they are pointed out and left apart.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-
-import polars as pl
 
 _FILLERS = re.compile(
     "ab|ag|and|as|bv|co|company|corp|corporation|gmbh|group|holdings|inc|incorporated|limited|llc|llp|ltd|nv|oy|plc|"
@@ -18,12 +15,6 @@ _FILLERS = re.compile(
 #: Short names that differ by a letter are usually different firms.
 _TYPO_FROM = 7
 _MOST_POINTED_OUT = 3
-
-
-def identity(name: pl.Expr) -> pl.Expr:
-    """A name's letters and digits, in one case. A name with neither is its own identity."""
-    letters = name.str.replace_all(r"[^\p{L}\p{M}\p{N}]|ʼ", "").str.normalize("NFKC").str.to_uppercase()
-    return pl.when(letters != "").then(letters).otherwise(name)
 
 
 def lookalikes(names: Sequence[str]) -> list[list[str]]:
