@@ -3,12 +3,12 @@
 import threading
 from typing import Any
 
-from botocore.awsrequest import AWSResponse
-
 from discovery import bedrock
 from discovery.outages import Unavailable
 from judges.clients import Response, token_count
 from judges.settings import Judge
+
+_NOT_CONVERSE = "what came back is not a Converse reply; check for a proxy on the way"
 
 
 class BedrockClient:
@@ -19,10 +19,12 @@ class BedrockClient:
         self.endpoint = self._client.meta.endpoint_url
         # boto3 returns only what it parsed, with numbers as floats. The body is kept as it came.
         self._last = threading.local()
-        self._client.meta.events.register("after-call.bedrock-runtime.Converse", self._keep_body)
+        self._client.meta.events.register("before-parse.bedrock-runtime.Converse", self._keep_body)
 
-    def _keep_body(self, http_response: AWSResponse, **_: Any) -> None:
-        self._last.body = http_response.content.decode(errors="replace")
+    def _keep_body(self, response_dict: dict[str, Any], **_: Any) -> None:
+        self._last.body = response_dict["body"].decode(errors="replace")
+        if response_dict["status_code"] == 200 and not self._last.body.lstrip().startswith("{"):
+            raise Unavailable(_NOT_CONVERSE)
 
     def send(self, request: dict[str, Any]) -> Response:
         try:
@@ -30,7 +32,7 @@ class BedrockClient:
         except bedrock.InvalidAnswer as error:
             return Response(self._last.body, failure=str(error))
         if not parsed.get("stopReason"):
-            raise Unavailable("what came back is not a Converse reply; check for a proxy on the way")
+            raise Unavailable(_NOT_CONVERSE)
         usage = parsed.get("usage")
         return Response(self._last.body, None, token_count(usage, "inputTokens"), token_count(usage, "outputTokens"))
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any
 
 import openai
@@ -87,7 +88,9 @@ class ChatClient:
     def _reason(self, error: openai.APIStatusError) -> str:
         """The server's own words. Some repeat the key that they were sent."""
         reason = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body)
-        return " ".join((reason.replace(self._key, "[key]") if self._key else reason).split())[:500].rstrip(".")
+        if self._key:
+            reason = re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", "[key]", self._kept(reason))
+        return " ".join(reason.split())[:500].rstrip(".")
 
     def _kept(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text

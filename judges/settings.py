@@ -25,7 +25,7 @@ from store.replies import Provider
 _SPEC = re.compile(r"(bedrock|openai):[^\s]+")
 
 #: OpenAI's reasoning models refuse a temperature, and count their thinking against `max_completion_tokens`.
-REASONING = r"^openai:(o[0-9]|gpt-([5-9]|[1-9][0-9])\b(?<!gpt-35))"
+REASONING = r"^openai:(o[0-9]|gpt-[5-9])"
 
 #: Every row that matches applies, and a later one wins.
 _FAMILIES: list[tuple[str, dict[str, Any]]] = [

@@ -1,0 +1,110 @@
+"""`crossfoot score`"""
+
+import argparse
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from threading import Event
+from typing import TYPE_CHECKING
+
+from cli import input_options, store_option
+from cli.terminal import complain, progress, remark, say
+from scoring.errors import InputError
+
+if TYPE_CHECKING:
+    from judges.plan import Plan
+
+_MOST_CONCURRENCY = 256
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rubric", required=True, metavar="R", help="a rubric file, or tender or supplier-match")
+    parser.add_argument("--subjects", required=True, metavar="F", help="the bids or suppliers, with their texts")
+    parser.add_argument(
+        "--judge",
+        required=True,
+        action="extend",
+        nargs="+",
+        metavar="SPEC",
+        help="bedrock:MODEL, openai:MODEL, or a name from your judges.toml",
+    )
+    parser.add_argument("--repeats", type=int, default=1, metavar="N", help="how many runs to make (default: 1)")
+    parser.add_argument("--charter", type=Path, metavar="F", help="a text file that says what the project needs")
+    parser.add_argument("--group", metavar="NAME", help="the group to score, or a name for subjects that have none")
+    parser.add_argument(
+        "--concurrency",
+        type=int,
+        metavar="N",
+        help="calls to each judge at a time (default: 16, or fewer for a slow server of your own)",
+    )
+    input_options.add_reading(parser)
+    store_option.add(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from discovery.outages import Cancelled
+    from judges import outcome, runner
+    from scoring.summary import counted
+
+    plan, path = _plan(args), store_option.path(args)
+    with runner.taken_up(path, plan, args.concurrency) as job, _interruption() as interrupted:
+        answered = plan.size - len(job.missing)
+        remark(f"{outcome.calls(plan)}." + (f" {answered:,} have replies already." if answered else ""))
+        with progress("Waiting for the first reply") as step:
+
+            def advance(more: int) -> None:
+                nonlocal answered
+                answered += more
+                step(f"Answered {answered:,} of {plan.size:,}")
+
+            try:
+                loaded = job.finish(advance, interrupted)
+            except Cancelled:
+                complain(f"Stopped, with {answered:,} of {plan.size:,} replies kept. The same command finishes it.")
+                return 128 + signal.SIGINT
+    runs = ", ".join(loaded.audit.scorecards["run"].unique().sort())
+    say(f"Stored {counted(plan.repeats, 'run')} ({runs}) in {path} as load {loaded.load.id}.")
+    for line in (outcome.answers(loaded.audit), *outcome.invalid_reasons(loaded.audit)):
+        say(line)
+    for group, sha256 in plan.bids.items():
+        say(f"The set of subjects in {group!r} has the hash {sha256}")
+    return 0
+
+
+def _plan(args: argparse.Namespace) -> "Plan":
+    from discovery.suppliers import read_charter
+    from judges.plan import make_plan
+    from judges.settings import find_judge
+    from store.reading import read_subjects
+    from store.rubric_files import read_rubric
+
+    if args.concurrency is not None and not 1 <= args.concurrency <= _MOST_CONCURRENCY:
+        raise InputError(f"--concurrency takes a number from 1 to {_MOST_CONCURRENCY}.")
+    judges = [find_judge(spec) for spec in args.judge]
+    rubric = read_rubric(args.rubric)
+    table = read_subjects(args.subjects, rubric, input_options.options(args))
+    charter = read_charter(args.charter, args.encoding) if args.charter else None
+    if charter is not None and not charter.strip():
+        raise InputError(f"The charter {args.charter} is empty. Say in it what the project needs.")
+    plan = make_plan(PurePath(table.name).name, rubric, table.frame, judges, args.repeats, charter, args.group)
+    for note in filter(None, (*table.notes, plan.warning)):
+        remark(note)
+    return plan
+
+
+@contextmanager
+def _interruption() -> Iterator[Event]:
+    """The first Ctrl-C waits for the calls that are already paid for. A second ends the process."""
+    interrupted = Event()
+
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        remark("Waiting for the calls that are under way. Press Ctrl-C again to drop them.")
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield interrupted
+    finally:
+        signal.signal(signal.SIGINT, before)

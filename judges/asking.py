@@ -1,0 +1,151 @@
+"""Making a plan's calls, several at a time, and handing over each reply as it comes.
+
+Each judge's first call goes alone, so that a wrong key or model costs one request. After a failure or a cancellation
+nothing new is sent, but the calls already on their way are awaited: they are paid for.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from queue import Empty, SimpleQueue
+from threading import Event
+
+from discovery.outages import Cancelled, Unavailable, patiently
+from judges.clients import Client, connect
+from judges.plan import Call, Plan
+from judges.requests import request_for
+from judges.settings import Judge
+from store.replies import Reply
+
+#: The most calls on their way to one judge at once, unless the user says otherwise.
+CONCURRENCY = 16
+_POLL_SECONDS = 0.25
+
+
+@dataclass
+class _Lane:
+    """One judge's share of the calls."""
+
+    judge: Judge
+    client: Client
+    waiting: deque[Call] = field(default_factory=deque)
+    in_flight: int = 0
+    #: The most calls that it may have at once. Not known until it has answered.
+    widest: int | None = None
+    #: How many it may have now: halved by each outage, so that a job slows down to fit a quota.
+    width: int = 1
+
+
+class Asker:
+    """Connects on entering, so that a fault in the set-up shows before a job is recorded."""
+
+    def __init__(self, plan: Plan, concurrency: int | None = None) -> None:
+        self._plan, self._concurrency = plan, concurrency
+        self._most = concurrency or CONCURRENCY
+        self._stop = Event()
+        self._finished: SimpleQueue[Future[Reply]] = SimpleQueue()
+        self._flying: dict[Future[Reply], _Lane] = {}
+        self._failure: BaseException | None = None
+
+    def __enter__(self) -> "Asker":
+        with ExitStack() as stack:
+            self._lanes = {}
+            for judge in self._plan.judges:
+                self._lanes[judge.name] = _Lane(judge, client := connect(judge, self._most))
+                stack.callback(client.close)
+            self._pool = stack.enter_context(ThreadPoolExecutor(self._most * len(self._lanes)))
+            stack.callback(self._stop.set)
+            self._opened = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    def ask(self, calls: Iterable[Call], keep: Callable[[list[Reply]], None], cancelled: Callable[[], bool]) -> None:
+        """Returns when every call is answered and kept. Otherwise it raises the first failure, or `Cancelled`."""
+        for call in calls:
+            self._lanes[call.judge].waiting.append(call)
+        self._send_more()
+        while self._flying:
+            replies = self._collect()
+            if cancelled():
+                self._fail(Cancelled())
+            self._send_more()
+            if replies:
+                keep(replies)
+        if self._failure:
+            raise self._failure
+
+    def _send_more(self) -> None:
+        all_proved = all(lane.widest or not (lane.waiting or lane.in_flight) for lane in self._lanes.values())
+        for lane in self._lanes.values():
+            width = lane.width if all_proved or not lane.widest else 0
+            while lane.waiting and lane.in_flight < width and not self._stop.is_set():
+                future = self._pool.submit(self._call, lane, lane.waiting.popleft())
+                self._flying[future] = lane
+                lane.in_flight += 1
+                future.add_done_callback(self._finished.put)
+
+    def _collect(self) -> list[Reply]:
+        replies: list[Reply] = []
+        try:
+            future = self._finished.get(timeout=_POLL_SECONDS)
+            while True:
+                lane = self._flying.pop(future)
+                lane.in_flight -= 1
+                if failure := future.exception():
+                    self._fail(failure)
+                else:
+                    replies.append(future.result())
+                    self._widen(lane, replies[-1].seconds)
+                future = self._finished.get_nowait()
+        except Empty:
+            return replies
+
+    def _widen(self, lane: _Lane, seconds: float) -> None:
+        if lane.widest:
+            lane.width = min(lane.width + 1, lane.widest)
+        elif lane.client.may_queue and not self._concurrency:
+            # A local server answers in turn, so it gets no more calls than it can answer in half the timeout.
+            lane.width = lane.widest = max(1, min(self._most, int(lane.judge.timeout / 2 / max(seconds, 0.001))))
+        else:
+            lane.width = lane.widest = self._most
+
+    def _fail(self, failure: BaseException) -> None:
+        self._failure = self._failure or failure
+        self._stop.set()
+
+    def _call(self, lane: _Lane, call: Call) -> Reply:
+        judge, plan = lane.judge, self._plan
+        request = request_for(judge, plan.prompt(call.group, call.subject))
+        settings = judge.model_dump(include={"mode", "temperature", "max_tokens"}) | {"endpoint": lane.client.endpoint}
+
+        def attempt() -> Reply:
+            asked_at, started = datetime.now(UTC), time.monotonic()
+            try:
+                response = lane.client.send(request)
+            except Unavailable:
+                lane.width = max(1, lane.width // 2)
+                raise
+            return Reply(
+                **call._asdict(),
+                provider=judge.provider,
+                model=judge.model_id,
+                served_model=response.served_model,
+                settings=settings,
+                rubric_sha256=plan.rubric.sha256,
+                bids_sha256=plan.bids[call.group],
+                asked_at=asked_at.isoformat(),
+                seconds=round(time.monotonic() - started, 3),
+                input_tokens=response.input_tokens,
+                output_tokens=response.output_tokens,
+                request=request,
+                reply=response.body,
+                failure=response.failure,
+            )
+
+        return patiently(attempt, f"The judge {judge.name}", self._stop)

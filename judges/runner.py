@@ -1,0 +1,101 @@
+"""A job from start to finish: ask what has no reply yet, keep each reply, then load them all as new runs.
+
+    with taken_up(path, plan) as job:
+        loaded = job.finish()
+
+Whatever stops it, the replies so far stay in the store, and the same plan takes the job up again.
+"""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event, Thread
+
+from discovery.outages import Cancelled
+from judges import recipes
+from judges.asking import Asker
+from judges.plan import Call, Plan
+from scoring.errors import InputError, OutageError
+from scoring.records import Records
+from store import database, jobs, loads, replies
+from store.inputs import Inputs, SourceFile
+
+
+@dataclass(frozen=True)
+class Running:
+    path: Path
+    plan: Plan
+    id: int
+    missing: list[Call]
+    asker: Asker
+
+    def finish(self, progress: Callable[[int], object] = int, interrupted: Event | None = None) -> loads.Loaded:
+        """`progress` is told how many more replies were kept."""
+
+        def keep(batch: list[replies.Reply]) -> None:
+            with database.writing(self.path) as db:
+                jobs.keep(db, self.id, batch)
+            progress(len(batch))
+
+        def cancelled() -> bool:
+            with database.reading(self.path) as db:
+                return jobs.is_cancelled(db, self.id) or bool(interrupted and interrupted.is_set())
+
+        try:
+            self.asker.ask(self.missing, keep, cancelled)
+            return self._load()
+        except (InputError, OutageError, Cancelled) as error:
+            with database.writing(self.path) as db:
+                jobs.stop(db, self.id, "It was cancelled." if isinstance(error, Cancelled) else str(error))
+            raise
+
+    def _load(self) -> loads.Loaded:
+        with database.reading(self.path) as db:
+            content = jobs.replies_file(db, self.id)
+        ready = loads.audited(_inputs(self.plan, content))
+        with database.writing(self.path) as db:
+            loaded = loads.add(db, ready)
+            jobs.finish(db, self.id, loaded.load.id)
+        return loaded
+
+
+@contextmanager
+def taken_up(path: Path, plan: Plan, concurrency: int | None = None) -> Iterator[Running]:
+    database.version(path)
+    with Asker(plan, concurrency) as asker, jobs.claimed(path, plan.sha256):
+        with database.writing(path) as db:
+            number = jobs.begin(db, plan.sha256, plan.name, plan.size, recipes.written(plan))
+            answered = jobs.answered_calls(db, number)
+        yield Running(path, plan, number, [call for call in plan.calls() if call not in answered], asker)
+
+
+def in_background(path: Path, plan: Plan) -> int:
+    """Start the job and give its id. How it goes is read from the store, so it belongs to no browser tab."""
+    held = ExitStack()
+    job = held.enter_context(taken_up(path, plan))
+
+    def work() -> None:
+        try:
+            with held, suppress(InputError, OutageError, Cancelled):
+                job.finish()
+        except Exception:
+            logging.getLogger("crossfoot").exception("Job %d failed", job.id)
+
+    Thread(target=work, daemon=True).start()
+    return job.id
+
+
+def _inputs(plan: Plan, content: bytes) -> Inputs:
+    judgements = replies.judgements_from_replies(plan.rubric, replies.read_replies(content))
+    subjects = SourceFile("subjects.jsonl", plan.subjects.write_ndjson().encode(), "subjects")
+    notes = [f"Scored by {', '.join(f'{judge.name} ({judge.mode} mode)' for judge in plan.judges)}."]
+    if len(plan.bids) == 1:
+        notes.append(f"The set of subjects has the hash {next(iter(plan.bids.values()))}.")
+    return Inputs(
+        f"Fresh scores for {plan.name}",
+        Records(judgements, plan.rubric, plan.subjects, replies.FILE_NAME, plan.name),
+        (SourceFile(replies.FILE_NAME, content), subjects),
+        notes=tuple(notes),
+    )

@@ -1,0 +1,49 @@
+"""What a job would send, shown before anything is paid for."""
+
+import json
+
+import streamlit as st
+
+from judges.plan import Plan
+from judges.requests import request_for
+from judges.settings import settings_path
+from ui import text, widgets
+
+_MOST_CHOICES = 500
+_EXAMPLE = """\
+[judges.nova]
+model = "bedrock:us.amazon.nova-2-lite-v1:0"
+
+[judges.local]
+model = "openai:qwen3-8b"
+endpoint = "http://127.0.0.1:8080/v1"
+"""
+
+
+def how_to_add_a_judge() -> None:
+    text.note(
+        f"Name one or more models in {settings_path()}, on the machine that runs Crossfoot, then reload this page. "
+        "Keys come from that machine's environment: AWS's usual settings, or OPENAI_API_KEY."
+    )
+    st.code(_EXAMPLE, language="toml")
+
+
+def show(plan: Plan) -> None:
+    if plan.ineligible.height:
+        text.heading("Ineligible, and never sent to a judge")
+        named = {"group": "Group", "subject": "Subject", "why_ineligible": "Why"}
+        widgets.table(plan.ineligible.rename(named), "ineligible")
+    text.heading("The exact prompt")
+    pairs = plan.asked.head(_MOST_CHOICES).select("group", "subject").rows()
+    labels = {subject if len(plan.bids) == 1 else f"{subject} ({group})": (group, subject) for group, subject in pairs}
+    prompt = plan.prompt(*labels[st.selectbox("For", labels)])
+    system, user = st.columns([2, 3])
+    for column, caption, words in ((system, "Instructions", prompt.system), (user, "Message", prompt.user)):
+        column.caption(caption)
+        column.code(words, language=None, wrap_lines=True, height=420)
+    if plan.judges:
+        with st.expander("The whole request to each judge"):
+            for judge in plan.judges:
+                text.note(judge.name)
+                request = json.dumps(request_for(judge, prompt), indent=2, ensure_ascii=False)
+                st.code(request, language="json", wrap_lines=True, height=320)
