@@ -14,7 +14,7 @@ import polars as pl
 
 from scoring import limits
 from scoring.errors import InputError
-from scoring.records import JUDGEMENT_ROLES, KEY_ROLES, SUBJECT_ROLES, Records
+from scoring.records import JUDGEMENT_ROLES, KEY_ROLES, ROW_ROLES, SUBJECT_ROLES, Records
 from scoring.rubric import Rubric
 from store.inputs import Inputs, SourceFile
 from store.readers.columns import Columns, mapped_names, tidy_names
@@ -22,11 +22,11 @@ from store.readers.grid import Grid, Wanted, listed, name_key, too_many
 from store.readers.judgements import NUMBER_ROLES, read_judgements, unguarded, wanted_for
 from store.readers.merging import merge, own_rubrics
 from store.readers.numbers import with_points
-from store.readers.options import ReadOptions
+from store.readers.options import SUBJECTS_ONLY, ReadOptions
 from store.readers.sources import gather, identity
 from store.readers.tables import read_grid
 
-__all__ = ["ReadOptions", "Table", "read_inputs", "read_subjects", "read_table"]
+__all__ = ["ReadOptions", "Table", "read_inputs", "read_subjects", "read_table", "subject_roles"]
 
 _AS_IT_COMES = ReadOptions()
 _TEXT_ROLES = {*JUDGEMENT_ROLES, *SUBJECT_ROLES, "supplier", "description"} - set(NUMBER_ROLES)
@@ -95,14 +95,19 @@ def read_table(file: str | SourceFile, known: Collection[str], options: ReadOpti
 def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOptions = _AS_IT_COMES) -> Table:
     """A subjects file: the columns that have a role, and the text fields that the rubric names."""
     source = replace(_one(file), role="subjects")
-    roles = _subject_roles(rubric)
+    roles = subject_roles(rubric)
     names = [*roles, *mapped_names(options.mapping)]
     grid = unguarded(read_grid(source, Wanted.of(names, names), options))
-    columns = Columns(grid, options.mapping)
+    own = {role.removeprefix(SUBJECTS_ONLY): name for role, name in options.mapping.items() if SUBJECTS_ONLY in role}
+    columns = Columns(
+        grid, {role: name for role, name in options.mapping.items() if name_key(role) in map(name_key, roles)} | own
+    )
     cells = columns.select(roles)
     if "subject" not in cells:
         raise columns.lacks("subject")
-    columns.require_mapped(role for role in roles if role in ("price", "delivery_days", "submission_index", "opening"))
+    # A role that judgements can have too may be mapped for their sake alone.
+    shared = {*JUDGEMENT_ROLES, *(criterion.id for criterion in (rubric.judged if rubric else ()))}
+    columns.require_mapped(role for role in roles if role in own or role not in shared)
     grid = _tidied(grid, cells, [role for role in cells if role in NUMBER_ROLES], options)
     grid = grid.without(pl.all_horizontal(pl.all().is_null()))
     if grid.frame["subject"].null_count():
@@ -124,14 +129,16 @@ def _one(file: str | SourceFile) -> SourceFile:
     return first
 
 
-def _subject_roles(rubric: Rubric | None) -> list[str]:
+def subject_roles(rubric: Rubric | None) -> list[str]:
     fields = (*rubric.subject_columns, *rubric.source_fields) if rubric else ()
     return list(dict.fromkeys((*SUBJECT_ROLES, *fields, "charter", "envelope_sha256")))
 
 
 def _check_roles(options: ReadOptions, rubric: Rubric | None) -> None:
     criteria = [criterion.id for criterion in rubric.criteria] if rubric else []
-    roles = dict.fromkeys((*JUDGEMENT_ROLES, *_subject_roles(rubric), *criteria))
+    roles = dict.fromkeys((*JUDGEMENT_ROLES, *subject_roles(rubric), *criteria))
+    further = [f"{name} {role}" for name in criteria for role in ROW_ROLES]
+    further += [SUBJECTS_ONLY + role for role in subject_roles(rubric)]
     for role in options.mapping:
-        if name_key(role) not in map(name_key, roles):
+        if name_key(role) not in map(name_key, (*roles, *further)):
             raise InputError(f"--map: {role!r} is not a role or a criterion. Use one of {listed(roles, 50)}.")

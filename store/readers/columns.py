@@ -118,16 +118,32 @@ class Columns:
 
 
 def tidy_names(frame: pl.DataFrame, roles: Iterable[str]) -> pl.DataFrame:
-    """Trim the columns that name things, and spell their accents one way. A blank name becomes null."""
-    present = [role for role in roles if role in frame.columns]
-
-    def tidy(role: str) -> pl.Expr:
-        name = pl.col(role).str.strip_chars().str.normalize("NFC")
-        return pl.when(name != "").then(name)
-
+    """Trim the columns that name things, and spell each name one way. A blank name becomes null."""
+    keys = [role for role in roles if role in frame.columns]
     # Names repeat, so it is far quicker to look at the distinct ones first.
-    checks = [
-        frame.lazy().select(pl.col(role).unique()).select(tidy(role).ne_missing(pl.col(role)).any()) for role in present
-    ]
-    untidy = [role for role, check in zip(present, pl.collect_all(checks), strict=True) if check.item()]
-    return frame.with_columns(map(tidy, untidy))
+    distinct = pl.collect_all(frame.lazy().select(pl.col(role).unique()) for role in keys)
+    frame = frame.with_columns(
+        _trimmed(role)
+        for role, names in zip(keys, distinct, strict=True)
+        if not names.select(_trimmed(role)).equals(names)
+    )
+    for role, names in zip(keys, distinct, strict=True):
+        if names.select(_trimmed(role)).select(pl.col(role).n_unique() > _loosely(role).n_unique()).item():
+            frame = _one_spelling(frame, role, keys)
+    return frame
+
+
+def _trimmed(role: str) -> pl.Expr:
+    name = pl.col(role).str.strip_chars().str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " ")
+    return pl.when(name != "").then(name)
+
+
+def _loosely(role: str) -> pl.Expr:
+    return pl.col(role).str.normalize("NFKC").str.to_lowercase().str.strip_suffix(".")
+
+
+def _one_spelling(frame: pl.DataFrame, role: str, keys: list[str]) -> pl.DataFrame:
+    """`ACME` on one of Acme's rows is a slip. If both are scored on the same thing, they are two."""
+    within = ["group"] if role == "subject" and "group" in keys else []
+    merged = frame.with_columns(pl.col(role).mode().min().over(_loosely(role), *within))
+    return merged if merged.n_unique(keys) == frame.n_unique(keys) else frame

@@ -173,6 +173,9 @@ def _without_padding(grid: Grid) -> Grid:
     filled = grid.frame.tail(HEAD_ROWS).select(pl.sum_horizontal(pl.all().is_not_null())).to_series().to_list()
     rows = grid.rows.tail(HEAD_ROWS).to_list()
     lone = next((count for count, cells in enumerate(reversed(filled)) if cells > 1), 0)
+    if lone and "```" in grid.frame.row(-1):
+        # The fence around a table that was copied from a chat.
+        return replace(grid, frame=grid.frame.head(-1), rows=grid.rows.head(-1))
     count = next((count for count in range(lone, 0, -1) if rows[-count] > rows[-count - 1] + 1), 0)
     if not count:
         return grid

@@ -19,11 +19,8 @@ def unit_rubric(name: str, criteria: Sequence[Mapping[str, Any]], source: str) -
     return parse_rubric({"name": name, "scale": [0, 1], "total_max": 1, "criteria": criteria}, source)
 
 
-def usual_top(scores: pl.Series) -> int:
-    """The first of the usual scales that holds these scores."""
-    numbers = scores.str.strip_chars().cast(pl.Float64, strict=False)
-    highest = numbers.filter(numbers.is_finite()).max()
-    highest = highest if isinstance(highest, float) else 0
+def usual_top(highest: float) -> int:
+    """The first of the usual scales that holds this score."""
     return next((top for top in (1, 5, 10, 100, 1000) if highest <= top), 10_000)
 
 
@@ -33,7 +30,8 @@ def with_equal_weights(grid: Grid, total: str | None) -> Grid:
     totals = [name for name in names if fold(name) in ([fold(total)] if total else _TOTAL_NAMES)]
     totals = totals if len(totals) < len(names) else []
     grid = grid.without(pl.col("criterion").is_in(totals))
-    top = usual_top(grid.frame["score"])
+    number = pl.col("score").str.strip_chars().cast(pl.Float64, strict=False)
+    top = usual_top(grid.frame.select(number.filter(number.is_finite()).max()).item() or 0)
     criteria = [{"id": name.strip(), "weight": 1, "scale": [0, top]} for name in names if name not in totals]
     group = (grid.frame["group"][0] or "").strip() or DEFAULT_NAMES["group"]
     note = (

@@ -16,7 +16,7 @@ from store.readers.json_values import at, cell, documents, objects
 from store.readers.sources import Content, member
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from store.readers.sources import ZipFile
 
 _COLUMNS = ("group", "run", "subject", "judge", "criterion", "score", "invalid", "reason")
 #: The words that Inspect itself reads as numbers.

@@ -90,7 +90,10 @@ def read_judgements(grid: Grid, rubric: Rubric | None, options: ReadOptions) -> 
     if "reported_total" not in frame.columns and (likely := _likely_total(columns, frame, rubric)):
         notes.append(f"To check {likely!r} as the total, add --map {f'reported_total={likely}'!r}.")
     return Part(
-        grid.name, _without_percents(frame, rubric), (*grid.notes, *notes), counts_runs=grid.tool in _COUNT_RUNS
+        grid.name,
+        _with_whole_totals(_without_percents(frame, rubric)),
+        (*grid.notes, *notes),
+        counts_runs=grid.tool in _COUNT_RUNS,
     )
 
 
@@ -224,13 +227,22 @@ def total_from_rows(frame: pl.DataFrame, criterion: str, name: str) -> pl.DataFr
             f"{name} has {problem} called {criterion!r}, which --map names for reported_total. "
             f"Its scores are {listed(names, 30)}."
         )
-    key = [role for role in ("group", "run", "subject") if role in frame.columns]
+    key: list[str] = [role for role in ("group", "run", "subject") if role in frame.columns]
     if "judge" in frame.columns and totals.select(pl.col("judge").n_unique().over(key).max()).item() > 1:
         key.append("judge")
     claims = totals.select(*key, reported_total="score").drop_nulls("reported_total").unique(maintain_order=True)
     # A total with no parts still needs a row to stand on.
     joined = parts.join(claims, on=key, how="full", coalesce=True, nulls_equal=True, maintain_order="left_right")
     return joined.with_columns(pl.col("criterion").fill_null(parts["criterion"].min()))
+
+
+def _with_whole_totals(frame: pl.DataFrame) -> pl.DataFrame:
+    """pandas writes whole numbers as `74.0`. Many totals that all end so were rounded to no decimals, not to one."""
+    if "reported_total" not in frame.columns or not frame["reported_total"].str.ends_with(".0").all():
+        return frame
+    if frame["reported_total"].n_unique() < 8:
+        return frame
+    return frame.with_columns(pl.col("reported_total").str.strip_suffix(".0"))
 
 
 def _without_percents(frame: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:

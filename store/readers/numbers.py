@@ -7,7 +7,7 @@ A cell that is no number is left as typed, for the audit to report.
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from decimal import Decimal
+from decimal import Context, Decimal
 
 import polars as pl
 
@@ -25,7 +25,9 @@ _WRITTEN_WITH = {
     rf"(?:[{mark}][0-9]+)?{_END}"
     for mark, other in (".,", ",.")
 }
-_UNUSUAL = rf"[,−]|\..*\.|[0-9]{_GAP}[0-9]"
+_FULL_WIDTH = "[０-９]"
+_EXPONENT = r"^\s*[0-9]+(?:\.[0-9]+)?[eE]\+?[0-9]{1,2}\s*$"
+_UNUSUAL = rf"[,−]|{_FULL_WIDTH}|\..*\.|[0-9]{_GAP}[0-9]"
 _PERCENT = r"^\s*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*%\s*$"
 
 
@@ -42,16 +44,40 @@ def with_points(grid: Grid, columns: Sequence[str], decimal: str | None) -> Grid
         if not doubtful.any():
             continue
         typed = values.filter(doubtful)
-        point, comma = (typed.str.contains(_WRITTEN_WITH[each]) for each in ".,")
+        narrow = typed.str.normalize("NFKC").zip_with(typed.str.contains(_FULL_WIDTH), typed)
+        point, comma = (narrow.str.contains(_WRITTEN_WITH[each]) for each in ".,")
         either = typed.filter(point & comma & typed.str.contains("[.,]"))
         if mark is None and either.len() and (column not in _WHOLE or either.str.contains(r"\.").any()):
             raise _ambiguous(grid, column, either)
-        plain = typed.str.replace_all(_GAP, "").str.replace("−", "-")
+        plain = narrow.str.replace_all(_GAP, "").str.replace("−", "-")
         as_point = plain.str.replace_all(",", "", literal=True)
         as_comma = plain.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
         rewritten = as_comma.zip_with(comma if mark == "," else comma & ~point, as_point.zip_with(point, typed))
         changes.append(pl.col(column).replace(typed, rewritten))
-    return replace(grid, frame=grid.frame.with_columns(changes))
+    grid = replace(grid, frame=grid.frame.with_columns(changes))
+    for column in _WHOLE.intersection(columns):
+        if cells[column].str.contains("[^0-9]").any():
+            grid = _in_digits(grid, column)
+    return grid
+
+
+def _in_digits(grid: Grid, column: str) -> Grid:
+    """Write out `1.2E+10`. A price that is not in digits makes its bid ineligible, so slips of form stop here."""
+    values = grid.frame[column].drop_nulls().unique(maintain_order=True)
+    if column == "price" and values.str.contains(r"^\s*[^\d\s.,-]+\s*[\d.,\s]+$|^[\d.,\s]+[^\d\s.,]+\s*$").all():
+        raise InputError(
+            f"{grid.place(pl.col(column).is_not_null())}, price: {values[0][:40]!r} has a unit or currency sign. "
+            "Give prices as whole numbers of minor units, such as cents."
+        )
+    short = values.filter(values.str.contains(_EXPONENT))
+    # A spreadsheet writes any number of twelve digits or more like this in a CSV, and the other digits are lost.
+    if (cut := short.filter(short.str.contains(r"\.[0-9]{5}E\+(?:1[1-9]|[2-9][0-9])"))).len():
+        raise InputError(
+            f"{grid.place(pl.col(column) == cut[0])}, {column}: {cut[0]!r} was rounded when the file was saved. "
+            "Format the column as text or as a number without decimals, and save it again."
+        )
+    written = {text: f"{Decimal(text).normalize(Context(prec=len(text))):f}" for text in short}
+    return replace(grid, frame=grid.frame.with_columns(pl.col(column).replace(written))) if written else grid
 
 
 def _mark_shown(columns: Collection[pl.Series]) -> str | None:

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+#: Before a role in a mapping, when the subjects file has another name for it than the judgements do.
+SUBJECTS_ONLY = "subjects."
+
 
 @dataclass(frozen=True)
 class ReadOptions:

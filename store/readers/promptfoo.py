@@ -47,7 +47,7 @@ class _Result(NamedTuple):
 
     @property
     def weights(self) -> tuple[tuple[str, Fraction], ...]:
-        return tuple(sorted((check.name, max(check.weight, Fraction())) for check in self.checks))
+        return tuple(sorted((fold(check.name), max(check.weight, Fraction())) for check in self.checks))
 
 
 def is_output(value: Any) -> bool:
@@ -123,7 +123,9 @@ def _result(row: dict[str, Any]) -> _Result:
     repeat = cell(row.get("repeatIndex"))
     # The total is a float written in full, so no rounding is allowed for.
     claims = (total, "9", passed, threshold, cell(at(row, "response", "cached")))
-    return _Result(subject, int(cell(row.get("testIdx")) or 0), int(repeat) if repeat else None, checks, claims)
+    return _Result(
+        subject, int(float(cell(row.get("testIdx")) or 0)), int(float(repeat)) if repeat else None, checks, claims
+    )
 
 
 def _unanswered(asked: list[dict[str, Any]], error: str | None) -> list[dict[str, Any]]:

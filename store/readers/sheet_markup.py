@@ -19,7 +19,7 @@ from scoring.errors import InputError
 from store.readers.sources import Content, check_size, damaged, member
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from store.readers.sources import ZipFile
 
 #: The formats that a workbook uses by number without spelling them out, as far as they fix a number's digits.
 _BUILT_IN = {"9": "0%", "10": "0.00%"} | dict.fromkeys(("2", "4", "7", "8", "39", "40", "43", "44"), "0.00")

@@ -17,7 +17,10 @@ from scoring.names import natural
 from store.inputs import SourceFile
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    if sys.version_info >= (3, 14):
+        from zipfile import ZipFile as ZipFile
+    else:
+        from backports.zstd.zipfile import ZipFile as ZipFile
 
 #: The files that are taken from a folder. A file that is named outright is recognised by its content alone.
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xlsm", ".eval")

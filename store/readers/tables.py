@@ -14,6 +14,8 @@ from store.readers.options import ReadOptions
 from store.readers.sources import Content, archive, check_size, protected, unpack
 
 _HEAD_BYTES = 2**16
+#: Also under a comment or a code fence, so that the message is about JSON.
+_JSON = rb'\s*(?:(?://|```)[^\n]*\s*)?(?:\{\s*["}]|\[\s*[{\[\]])'
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _NOT_TABLES = {
     _OLD_OFFICE: "an old Office file (.xls or .doc)",
@@ -115,7 +117,7 @@ def as_utf8(content: Content, encoding: str | None) -> tuple[Content, str]:
 
 
 def _text(content: Content, wanted: Wanted, rubric: Rubric | None) -> Grid:
-    if re.match(rb'\s*(?:\{\s*["}]|\[\s*[{\[\]])', content.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)):
+    if re.match(_JSON, content.read(_HEAD_BYTES).removeprefix(codecs.BOM_UTF8)):
         from store.readers.json_files import read_json
 
         return read_json(content, wanted, rubric)

@@ -14,7 +14,7 @@ from store.readers.sheet_markup import Markup
 from store.readers.sources import Content, damaged
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from store.readers.sources import ZipFile
 
 
 def read_workbook(content: Content, members: "ZipFile", wanted: Wanted, sheet: str | None) -> Grid:

@@ -1,0 +1,79 @@
+"""What a load would store, shown before it is stored, and the command that does the same."""
+
+import shlex
+from collections.abc import Sequence
+
+import polars as pl
+import streamlit as st
+
+from scoring.audit import audit
+from scoring.presets import PRESETS, preset
+from scoring.results import Audit
+from scoring.summary import answer, counted
+from store.inputs import Inputs, SourceFile
+from store.reading import read_inputs
+from store.rubric_files import rubric_to_toml
+from ui import text, widgets
+from ui.data.choices import Choices
+from ui.data.remembered import remembered
+
+_NOT_COUNTED = {
+    "invalid": "Invalid score",
+    "unknown": "Not in the rubric",
+    "conflicting": "Conflicts with another row",
+    "duplicate": "Repeats another row",
+}
+
+
+def check(files: Sequence[SourceFile], subjects: SourceFile | None, choices: Choices, key: str) -> Inputs:
+    def read() -> tuple[Inputs, Audit]:
+        inputs = read_inputs(files, choices.rubric, subjects, choices.options)
+        return inputs, audit(inputs.records)
+
+    inputs, result = remembered("checked", (key, choices), read, "Checking")
+    text.heading("What will be loaded")
+    text.alert(answer(result), "warning" if result.status_counts["mismatch"] else "info")
+    states = dict(result.judgements["state"].value_counts().iter_rows())
+    figures = {
+        "Scorecards": result.scorecards.height,
+        "Valid scores": states.get("valid", 0),
+        "Missing": states.get("missing", 0),
+        "Invalid": states.get("invalid", 0),
+        "Ignored": sum(states.get(state, 0) for state in _NOT_COUNTED) - states.get("invalid", 0),
+    }
+    for column, (label, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(label, f"{figure:,}")
+    for note in inputs.notes[:20]:
+        text.note(note)
+    if count := sum(states.get(state, 0) for state in _NOT_COUNTED):
+        with st.expander(f"{counted(count, 'row')} will be kept as typed, and not counted"):
+            widgets.table(
+                remembered("not counted", (key, choices), lambda: _not_counted(result), "Checking"), "not-counted"
+            )
+    return inputs
+
+
+def _not_counted(result: Audit) -> pl.DataFrame:
+    rows = result.recorded_rows().filter(pl.col("state").is_in(list(_NOT_COUNTED)))
+    why = pl.col("state").cast(pl.String).replace(_NOT_COUNTED)
+    shown = rows.select("group", "run", "subject", "judge", "criterion", "score", why=why)
+    return shown.rename(str.capitalize)
+
+
+def command(files: Sequence[SourceFile], subjects: SourceFile | None, choices: Choices) -> None:
+    # A name that begins with a dash would be taken for an option.
+    names = [
+        f"./{file.name}" if file.name.startswith("-") else file.name for file in (*files, *filter(None, [subjects]))
+    ]
+    words = ["crossfoot", "load", *names[: len(files)]]
+    rubric = choices.rubric
+    named = next((name for name in PRESETS if rubric and preset(name).sha256 == rubric.sha256), None)
+    words += ["--rubric", named or "rubric.toml"] if rubric else []
+    words += ["--subjects", names[-1]] if subjects else []
+    text.note("The same on the command line:")
+    st.code(shlex.join([*words, *choices.options.words()]), "sh", wrap_lines=True)
+    if rubric and not named:
+        toml = rubric_to_toml(rubric)
+        st.download_button(
+            "rubric.toml", toml, "rubric.toml", "application/toml", on_click="ignore", icon=":material/download:"
+        )
