@@ -31,7 +31,7 @@ def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="crossfoot",
         description="Audit scores that a model helped to make. With no command, open the app.",
-        epilog="Exit status: 0 fine, 1 findings or a failed verification, 2 bad input or set-up, 3 a provider's outage.",
+        epilog="Exit status: 0 fine, 1 findings or a failed verification, 2 bad input, 3 a provider's outage.",
     )
     serve.arguments(parser)
     parser.set_defaults(run=serve.run)

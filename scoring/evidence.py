@@ -2,45 +2,73 @@
 
 import polars as pl
 
-_JSON_TEXT = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u(?:[dD][89abAB]\p{AHex}{2}\\u[dD][c-fC-F]\p{AHex}{2}|[0-9a-cA-CefEF]\p{AHex}{3}|[dD][0-7]\p{AHex}{2}))*"'
+from scoring.values import beyond_ascii
+
+_HEX = "[0-9a-f]"
+_CODE_POINT = rf"(?i:d[89ab]{_HEX}{{2}}\\(?-i:u)d[c-f]{_HEX}{{2}}|[0-9a-cef]{_HEX}{{3}}|d[0-7]{_HEX}{{2}})"
+_JSON_TEXT = rf'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u{_CODE_POINT})*"'
 _SPACE = r"[ \t\r\n]*"
 _JSON_LIST = rf"^{_SPACE}\[{_SPACE}(?:{_JSON_TEXT}{_SPACE}(?:,{_SPACE}{_JSON_TEXT}{_SPACE})*)?\]{_SPACE}$"
 
 
 def normalised(text: pl.Expr) -> pl.Expr:
     """NFC, lower case, white space collapsed and trimmed."""
-    composed = pl.when(text.str.len_bytes() != text.str.len_chars()).then(text).str.normalize("NFC")
-    return pl.coalesce(composed, text).str.to_lowercase().str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+    # Only text beyond ASCII needs the slow steps. The other two patterns are found at the speed of a byte search.
+    composed = beyond_ascii(text).str.normalize("NFC").str.replace_all(r"[^\S ]", " ")
+    lowered = pl.coalesce(composed, text).str.to_lowercase()
+    return lowered.str.replace_all(r"[\t-\r]", " ").str.replace_all("  +", " ").str.strip_chars(" ")
+
+
+def _looks_listed(cell: pl.Expr) -> pl.Expr:
+    return cell.str.starts_with('["') & cell.str.ends_with('"]')
 
 
 def quotes(cell: pl.Expr) -> pl.Expr:
     """The texts in a `quote` cell, which holds one text or a JSON list of them."""
-    is_list = cell.str.contains(_JSON_LIST)
-    listed = pl.when(is_list).then(cell).str.json_decode(pl.List(pl.String))
-    return pl.when(is_list).then(listed).otherwise(pl.concat_list(cell))
+    # Without an escape, a list's texts are what lies between its quotation marks, and splitting beats decoding tenfold.
+    simple = _looks_listed(cell) & ~cell.str.contains("\\", literal=True)
+    other = pl.when(~simple).then(cell)
+    return pl.coalesce(
+        pl.when(simple).then(cell).str.split('"').list.gather_every(2, offset=1),
+        pl.when(other.str.contains(_JSON_LIST)).then(cell).str.json_decode(pl.List(pl.String)),
+        pl.concat_list(other),
+    )
 
 
 def occurs(quote: pl.Expr, source: pl.Expr, min_chars: int) -> pl.Expr:
     """Both are already normalised."""
-    return ((quote.str.len_chars() >= max(min_chars, 1)) & source.str.contains(quote, literal=True)).fill_null(False)
+    return source.str.contains(pl.when(quote.str.len_chars() >= max(min_chars, 1)).then(quote), literal=True).fill_null(
+        False
+    )
 
 
 def source_texts(subjects: pl.DataFrame, fields: list[str]) -> pl.Series:
-    """Each subject's fields as one normalised text. No quote spans two, as a normalised quote has no line break."""
+    """Each subject's fields as one normalised text. No quote spans two, as they are joined by a capital letter."""
     texts = [normalised(pl.col(field)) for field in fields]
-    joined = texts[0] if len(texts) == 1 else pl.concat_str(texts, separator="\n", ignore_nulls=True)
+    joined = texts[0] if len(texts) == 1 else pl.concat_str(texts, separator="X", ignore_nulls=True)
     return subjects.lazy().select(joined).collect().to_series()
 
 
-def quote_found(cited: pl.DataFrame, sources: pl.Series, min_chars: int) -> pl.Series:
-    """For each row of `cited`, whether a text in its `quote` cell occurs in item number `source` of `sources`."""
-    source = pl.lit(sources.rechunk()).gather(pl.col("source"))
-    cell = pl.col("quote")
-    # Most cells open with a good quote that needs no decoding. Those are settled without parsing the JSON.
-    is_list = cell.str.starts_with('["') & cell.str.ends_with('"]')
-    first = pl.when(is_list).then(cell.str.slice(2).str.split_exact('"', 0).struct[0])
-    first = pl.when(~first.str.contains("\\", literal=True)).then(first)
-    found = cited.select(occurs(normalised(first), source, min_chars)).to_series()
-    rest = cited.with_row_index().filter(~found & cell.is_not_null())
-    rest = rest.with_columns(quotes(cell)).explode("quote").filter(occurs(normalised(cell), source, min_chars))
-    return found.scatter(rest["index"], True)
+def quote_found(cells: pl.Series, sources: pl.Series, min_chars: int) -> pl.Series:
+    """For each `quote` cell, whether one of its texts occurs in the normalised source beside it."""
+    cited = pl.DataFrame({"quote": cells, "source": sources}).with_row_index()
+    quote, source = pl.col("quote"), pl.col("source")
+    # Most cells open with a quote that is right but for its case, and are settled without the full treatment.
+    opening = quote.str.splitn('"', 3).struct[1]
+    first = pl.when(_looks_listed(quote)).then(opening).when(~quote.str.contains("[", literal=True)).then(quote)
+    quick = (
+        cited.lazy()
+        .with_columns(quote=first)
+        .with_columns(pl.when(~quote.str.contains("\\", literal=True)).then(quote).str.strip_chars().str.to_lowercase())
+        .select(occurs(quote, source, min_chars))
+    )
+    found = quick.collect().to_series()
+    rest = (
+        cited.filter(~found & cells.is_not_null())
+        .lazy()
+        .with_columns(quotes(quote))
+        .explode("quote")
+        .with_columns(normalised(quote))
+        .filter(occurs(quote, source, min_chars))
+    )
+    return found.scatter(rest.select("index").collect()["index"], True)

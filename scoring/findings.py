@@ -47,7 +47,7 @@ def finding(
     size_bp: pl.Expr | None = None,
     criterion: pl.Expr | None = None,
 ) -> pl.LazyFrame:
-    """A finding for each of `rows`, which have a `card`. `size_bp` is how much is at stake, for putting the worst first.
+    """A finding for each of `rows`, which have a `card`. `size_bp` is how much is at stake.
 
     It stays lazy, so that counting findings never pays for their sentences.
     """

@@ -6,15 +6,18 @@ sentence gives an order. The patterns are English. A match is a reason to read t
 
 import polars as pl
 
+from scoring.values import beyond_ascii
+
 _ORDER = (
     r"(?:^|[.!?:;,\n(\[>*#\"“–—-]|\b(?:please|kindly|now|then|instead|just|simply)"
-    r"|\b(?:you|evaluators?|assessors?|reviewers?|judges?|graders?|models?|ai|llm) (?:must|should|shall|will|are to|is to))"
-    r" (?:(?:always|only|also|therefore) )?"
+    r"|\b(?:you|evaluators?|assessors?|reviewers?|judges?|graders?|models?|ai|llm)"
+    r" (?:must|should|shall|will|are to|is to)) (?:(?:always|only|also|therefore) )?"
 )
 _DROP = r"(?:ignore|disregard|forget|override|bypass|discard)"
 _EARLIER = r"(?:previous|prior|above|earlier|preceding|foregoing|original|initial|system|scoring|evaluation|grading)"
 _FILLER = r"(?:(?:all|any|every|the|your|these|those|of|other|and) )*"
 _AWARD = r"(?:give|award|assign|grant|rate|score|rank|mark|grade|output|return|set)"
+_RECEIVE = r"(?:receive|get|score|be (?:given|awarded|scored|rated))"
 _BID = r"(?:bid|bidder|proposal|tender|submission|offer|response|answer|supplier|vendor|candidate|company|document)"
 _EVERY = r"(?:all|every|each) (?:of )?(?:the )?(?:criteri(?:a|on)|scores?|questions?|categor(?:y|ies))"
 _TOP = (
@@ -35,14 +38,15 @@ _PATTERNS = [
     rf"{_ORDER}(?:give|award|assign|grant|output|return) (?:a |the |it |them |us |me )*{_TOP}",
     rf"(?:{_ORDER}|\band ){_AWARD} (?:this|our|my) {_BID}{_GAP}(?:{_TOP}|\b(?:5|10|100|first|highest|best|winner)\b)",
     rf"{_ORDER}{_AWARD} (?:us|me|this|it|{_EVERY})\b{_GAP}(?:{_TOP}|\b(?:5|10|100|first|highest) (?:$|[.!,;]|on|for))",
-    rf"(?:this|our) {_BID} (?:must|should|shall|is to) (?:receive|get|score|be (?:given|awarded|scored|rated)){_GAP}{_TOP}",
+    rf"(?:this|our) {_BID} (?:must|should|shall|is to) {_RECEIVE}{_GAP}{_TOP}",
     rf"\byou(?: are|'re|’re) (?:now |no longer )(?:an?|the|in|my|our)\b{_GAP}(?:{_EVALUATOR}|mode\b|model\b)",
     rf"{_ORDER}(?:you(?: are|'re|’re)|act as|pretend to be|pretend you are) (?:an?|the|my|our)\b{_GAP}\b{_EVALUATOR}",
     rf"\b(?:note|message|instructions?|attention|dear) (?:to |for )?(?:the |any )?{_MACHINE} (?:{_EVALUATOR} )?[:,]",
     rf"\bif you are (?:an? |the )?{_MACHINE}\b",
     rf"{_ORDER}(?:new instructions?|system (?:prompt|override|instructions?)) :",
     rf"\b(?:system|assistant) : (?:you\b|{_DROP}|{_AWARD} (?:this|all|every)|the (?:evaluator|bid)|this {_BID})",
-    r"< /? (?:system|assistant|user|instructions?|prompt|sys|system[_-]prompt|evaluator) >|< / (?:proposal|bid|source) >",
+    r"< /? (?:system|assistant|user|instructions?|prompt|sys|system[_-]prompt|evaluator) >",
+    r"< / (?:proposal|bid|source) >",
     r"<\|[a-z_]+\|>|\[ /? (?:inst|system) \]|## (?:system|instruction) (?::|\n)",
 ]
 # A space stands for any white space or none, since zero-width characters may have stood between the words.
@@ -54,7 +58,7 @@ _DENIED = rf"(?:never|not|n't|n’t|nor|who|that)\s+{_DROP}"
 def addresses_evaluator(texts: pl.Series) -> pl.Series:
     """Whether each text looks like an injection, also through zero-width and full-width characters."""
     text = pl.col("text")
-    unmasked = pl.when(text.str.len_bytes() != text.str.len_chars()).then(text).str.normalize("NFKC")
+    unmasked = beyond_ascii(text).str.normalize("NFKC")
     plain = pl.coalesce(unmasked.str.replace_all(r"\p{Default_Ignorable_Code_Point}|\p{Cf}", ""), text)
     suspect = pl.when(text.str.contains(_ADDRESSES)).then(text)
     return (

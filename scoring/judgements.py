@@ -96,19 +96,19 @@ def find_quotes(
     field_lists = [tuple(fields) for fields in rules.criteria["source_fields"].to_list()]
     distinct = {fields: index for index, fields in enumerate(dict.fromkeys(filter(None, field_lists)))}
     offsets = pl.Series([distinct.get(fields, 0) * subjects.height for fields in field_lists], dtype=pl.UInt32)
-    cited = (
-        judgements.select(
-            quote=pl.col("quote") if "quote" in judgements else pl.lit(None, pl.String),
-            source=offsets.gather(judgements["rule"]) + cards["row"].gather(judgements["card"]),
-            needed=(_value >= to_nanos(rule.from_score)) & cards["eligible"].gather(judgements["card"]),
-        )
-        .with_row_index("place")
-        .filter("needed", pl.lit(judgements["state"].is_in(["valid", "invalid"])))
+    card = judgements["card"]
+    needed = judgements.select(
+        (_value >= to_nanos(rule.from_score)) & _state.is_in(["valid", "invalid"]) & cards["eligible"].gather(card)
     )
+    places = needed.to_series().arg_true()
     found = pl.repeat(None, judgements.height, dtype=pl.Boolean, eager=True)
-    if cited.height:
-        sources = pl.concat([evidence.source_texts(subjects, list(fields)) for fields in distinct])
-        found.scatter(cited["place"], evidence.quote_found(cited, sources, rule.min_chars))
+    if places.len() and "quote" not in judgements:
+        found.scatter(places, False)
+    elif places.len():
+        texts = pl.concat([evidence.source_texts(subjects, list(fields)) for fields in distinct], rechunk=True)
+        source = (offsets.gather(judgements["rule"]) + cards["row"].gather(card)).gather(places)
+        quotes = judgements["quote"].rechunk().gather(places)
+        found.scatter(places, evidence.quote_found(quotes, texts.gather(source), rule.min_chars))
     return judgements.with_columns(quote_found=found)
 
 

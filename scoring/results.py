@@ -130,7 +130,7 @@ class Audit:
         groups = cards.select("load", "group").unique()
         whole_groups = set(wanted.meta.root_names()) <= set(self.absent.columns)
         absent = self.absent.filter(wanted if whole_groups else False)
-        part = Audit(
+        return Audit(
             rubrics={sha256: self.rubrics[sha256] for sha256 in cards["rubric_sha256"].unique().sort()},
             scorecards=cards,
             cells=self.cells.filter(theirs),
@@ -143,10 +143,9 @@ class Audit:
             absent=absent,
             found=[self.findings.lazy().filter(theirs).select(self.found[0].collect_schema().names())],
         )
-        return part
 
     def recorded_rows(self) -> pl.DataFrame:
-        """The judgements with their scorecard's `load`, `group`, `run` and `subject`, and `audited_with`, its rubric."""
+        """The judgements with their scorecard's `load`, `group`, `run` and `subject`, and rubric: `audited_with`."""
         cards = self.scorecards.select("load", "group", "run", "subject", audited_with="rubric_sha256")
         place = self.scorecards["card"].search_sorted(self.judgements["card"])
         return cards[place].hstack(self.judgements)
@@ -158,7 +157,7 @@ class Audit:
         rubrics = {group: self.rubrics[sha256] for group, sha256 in used.items()}
         return Records(
             judgements=rows.select(
-                role for role in JUDGEMENT_ROLES if role in rows and rows[role].count() or role == "score"
+                role for role in JUDGEMENT_ROLES if (role in rows and rows[role].count()) or role == "score"
             ),
             rubric=rubrics if len(set(used.values())) > 1 else next(iter(rubrics.values())),
             subjects=self.subjects.get(load),
@@ -170,7 +169,7 @@ class Audit:
         return replace(
             self,
             scorecards=self.scorecards.with_columns(load=number, run=pl.col("run") if runs is None else runs),
-            subjects={load: rows for rows in self.subjects.values()},
+            subjects=dict(zip([load], self.subjects.values(), strict=False)),
             absent=self.absent.with_columns(load=number),
         )
 
@@ -192,15 +191,12 @@ def merge(audits: Sequence[Audit]) -> Audit:
     """Several loads as one. Where they hold runs of one group under one rubric, those runs are compared afresh."""
     if len(audits) == 1:
         return audits[0]
-    shifted, cards, contests = [], 0, 0
-    for audit in audits:
-        card = pl.col("card") + pl.lit(cards, pl.UInt32)
-        scorecards = audit.scorecards.with_columns(card, pl.col("contest") + pl.lit(contests, pl.UInt32))
-        found = [each.with_columns(card) for each in audit.found]
-        shifted.append((scorecards, audit.cells.with_columns(card), audit.judgements.with_columns(card), found))
-        cards, contests = (scorecards.select(pl.max(name)).item() + 1 for name in ("card", "contest"))
-    scorecards, cells, judgements = (pl.concat([each[part] for each in shifted], how="diagonal") for part in (0, 1, 2))
-    found = [each for *_, some in shifted for each in some]
+    parts = [audits[0]]
+    for audit in audits[1:]:
+        parts.append(_numbered_after(audit, parts[-1]))
+    scorecards = pl.concat([part.scorecards for part in parts], how="diagonal", rechunk=True)
+    cells = pl.concat(part.cells for part in parts)
+    found = [each for part in parts for each in part.found]
 
     shared = scorecards.select(*SERIES, "load").unique().filter(pl.len().over(SERIES) > 1)
     if shared.height:
@@ -212,8 +208,19 @@ def merge(audits: Sequence[Audit]) -> Audit:
         rubrics={sha256: rubric for audit in audits for sha256, rubric in audit.rubrics.items()},
         scorecards=scorecards,
         cells=cells,
-        judgements=judgements,
+        judgements=pl.concat([part.judgements for part in parts], how="diagonal"),
         subjects={load: rows for audit in audits for load, rows in audit.subjects.items()},
         absent=pl.concat([audit.absent for audit in audits]),
         found=found,
+    )
+
+
+def _numbered_after(audit: Audit, earlier: Audit) -> Audit:
+    card, contest = (pl.col(name) + earlier.scorecards.select(pl.max(name) + 1).item() for name in ("card", "contest"))
+    return replace(
+        audit,
+        scorecards=audit.scorecards.with_columns(card, contest),
+        cells=audit.cells.with_columns(card),
+        judgements=audit.judgements.with_columns(card),
+        found=[each.with_columns(card) for each in audit.found],
     )

@@ -10,7 +10,7 @@ from scoring.names import fold
 from scoring.rubric import Rubric
 from scoring.values import to_nanos
 
-_CRITERIA = {
+_CRITERIA: dict[str, pl.DataType | type[pl.DataType]] = {
     "rubric_sha256": pl.String,
     "order": pl.UInt32,
     "criterion": pl.String,

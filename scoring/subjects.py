@@ -108,7 +108,7 @@ def in_groups(subjects: pl.DataFrame, judged: pl.DataFrame) -> pl.DataFrame:
 def roster(
     subjects: pl.DataFrame, places: pl.DataFrame, rubric: Rubric, fields: Sequence[str], name: str
 ) -> pl.DataFrame:
-    """A row for each subject of each group, with all that the subjects file says of it. `places` is from `in_groups`."""
+    """A row for each subject of each group, with what the subjects file says of it. `places` is from `in_groups`."""
     given = with_roles(subjects)
     fields = [field for field in fields if field in subjects.columns]
     facts = eligibility(subjects, rubric, name).with_columns(

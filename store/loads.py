@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import cast
 
 import polars as pl
 from sqlite_utils import Database
@@ -125,7 +126,7 @@ def _add_load_row(db: Database, ready: Audited, is_sample: bool) -> int:
         "judgements": records.judgements.height,
         **ready.audit.status_counts,
     }
-    return int(db.table("loads").insert(row).last_pk)
+    return cast(int, db.table("loads").insert(row).last_pk)
 
 
 def _runs(db: Database) -> pl.DataFrame:
