@@ -1,15 +1,20 @@
 """The tables that rebuild every number. Commands and the app's download buttons write the same ones."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from scoring.records import CLAIM_ROLES, ROW_ROLES
+from scoring.records import CLAIM_ROLES, ROW_ROLES, SUBJECT_ROLES
 from scoring.results import KEY, Audit
 from scoring.rubric import shortest
 from scoring.values import last_unit, shortest_text
 from store.inert import inert_frame
+
+#: Not `load`, which a rubric may have as a text field.
+SUBJECTS_LOAD = "audited_in_load"
+
+_PIECE_ROWS = 2**15
 
 VERDICT = [
     "total_bp",
@@ -82,8 +87,9 @@ def contributions(audit: Audit) -> pl.DataFrame:
 def judgements(audit: Audit) -> pl.DataFrame:
     """The long form, which audits again to the same totals. `score` is as typed, and empty where it is missing."""
     rows = audit.judgements.rename({"rubric_sha256": "claimed"}, strict=False).drop("reported_decimals", strict=False)
-    roles = [role for role in (*ROW_ROLES, *CLAIM_ROLES) if role in audit.judgements and role != "score"]
-    if "reported_total" in roles and "reported_decimals" not in roles:
+    used = [column.name for column in audit.judgements if column.count()]
+    roles = [role for role in (*ROW_ROLES, *CLAIM_ROLES) if role in used and role not in ("score", "reported_decimals")]
+    if "reported_total" in roles:
         roles.insert(roles.index("reported_total") + 1, "reported_decimals")
     content = [name for name in ("state", "score", *roles, "claimed") if name in rows]
     return _keyed(audit, rows, "order", "criterion", "judge", *content).select(
@@ -100,6 +106,19 @@ def judgements(audit: Audit) -> pl.DataFrame:
         "load",
         audited_with="rubric_sha256",
     )
+
+
+def subjects(audit: Audit) -> pl.DataFrame:
+    """The subjects files' rows as typed, once for each group that they serve. The audit must have some."""
+    rubric_of = audit.scorecards.select("group", pl.col("load").alias(SUBJECTS_LOAD), audited_with="rubric_sha256")
+    loads = (rows.with_columns(pl.lit(load, pl.Int64).alias(SUBJECTS_LOAD)) for load, rows in audit.subjects.items())
+    rows = pl.concat(loads, how="diagonal").join(rubric_of.unique(), on=["group", SUBJECTS_LOAD], how="left")
+    needed = {name for rubric in audit.rubrics.values() for name in rubric.subject_columns}
+    used = {column.name for column in rows if column.count()} | needed
+    first, last = ["group", "subject"], [SUBJECTS_LOAD, "audited_with"]
+    facts = [role for role in SUBJECT_ROLES if role in used and role not in first]
+    columns = [*facts, *sorted(used - {*first, *facts, *last})]
+    return rows.select(*first, *columns, *last).sort(*first, SUBJECTS_LOAD, *columns, nulls_last=True)
 
 
 def findings(audit: Audit) -> pl.DataFrame:
@@ -121,6 +140,12 @@ TABLES: dict[str, Callable[[Audit], pl.DataFrame]] = {
 
 def csv_bytes(frame: pl.DataFrame) -> bytes:
     """Any frame as CSV that is safe to open in a spreadsheet."""
-    buffer = io.BytesIO()
-    inert_frame(frame).write_csv(buffer)
-    return buffer.getvalue()
+    return b"".join(csv_pieces(frame))
+
+
+def csv_pieces(frame: pl.DataFrame) -> Iterator[bytes]:
+    safe = inert_frame(frame)
+    for start in range(0, max(safe.height, 1), _PIECE_ROWS):
+        buffer = io.BytesIO()
+        safe.slice(start, _PIECE_ROWS).write_csv(buffer, include_header=not start)
+        yield buffer.getvalue()
