@@ -1,12 +1,34 @@
 """Overview: which totals hold, and why the rest do not."""
 
-from scoring.summary import answer
-from ui import frame, text
+from functools import partial
+
+import streamlit as st
+
+from store.exports import TABLES
+from ui import frame, overview_parts, text, widgets
 from ui.view import View
 
 
 def draw(view: View) -> None:
-    text.answer(answer(view.audit))
+    known = overview_parts.digest(view.stamp, view.audit)
+    text.answer(known.answer)
+    overview_parts.counts(view.audit)
+
+    if known.causes:
+        left, right = st.columns([5, 3], gap="large")
+        with left:
+            overview_parts.scatter(known)
+        with right:
+            overview_parts.causes(view, known)
+    elif known.scatter:
+        overview_parts.scatter(known)
+
+    overview_parts.ranking(view, known.runs)
+
+    text.heading("Export", "These tables rebuild every total in a spreadsheet.")
+    with st.container(horizontal=True):
+        for name, table in TABLES.items():
+            widgets.download(f"{name.title()} CSV", partial(table, view.audit), f"{name}.csv")
 
 
 frame.show("Overview", draw)

@@ -9,7 +9,7 @@ A link can open any page cold, without `app.py`, so each page is whole in itself
 """
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import streamlit as st
@@ -21,6 +21,9 @@ from ui import access, links, text, widgets
 from ui.view import View
 
 _ROOT = Path(__file__).resolve().parent.parent
+
+# A Material icon or an emoji here would have the browser fetch it from another site.
+_ICON = Path(__file__).with_name("icon.svg")
 
 PAGES = {
     "Audit": [
@@ -43,14 +46,14 @@ PAGES = {
 
 def show(title: str, draw: Callable[[View], None], *, needs_data: bool = True) -> None:
     """Draw a page. With `needs_data`, an empty store gets a pointer to the Data page instead."""
-    st.set_page_config(page_title=f"{title} · Crossfoot", page_icon=":material/fact_check:", layout="wide")
+    st.set_page_config(page_title=f"{title} · Crossfoot", page_icon=_ICON, layout="wide", initial_sidebar_state=230)
     st.html(Path(__file__).with_name("style.css"))
     try:
         view = _sidebar(access.admit())
         st.title(title, anchor=False)
         if needs_data and not view.loads:
             text.answer("Nothing is loaded yet.")
-            st.page_link("pages/data.py", label="Load a file of scores", icon=":material/upload:")
+            link("pages/data.py", "Load a file of scores")
         else:
             draw(view)
     except (InputError, OutageError) as error:
@@ -58,6 +61,13 @@ def show(title: str, draw: Callable[[View], None], *, needs_data: bool = True) -
     except Exception:
         logging.getLogger("crossfoot").exception("The %s page failed", title)
         text.alert("This page failed, through a fault of ours. Your data is safe; the server's log says more.", "error")
+
+
+def link(script: str, label: str, params: Mapping[str, str] | None = None) -> None:
+    """A link to a page, with that page's icon. The label is Markdown, so it must be our own words."""
+    icon = next(icon for pages in PAGES.values() for path, _, icon in pages if path == script)
+    if (_ROOT / script).exists():
+        st.page_link(script, label=label, icon=f":material/{icon}:", query_params={**links.scope(), **(params or {})})
 
 
 def _sidebar(visitor: access.Visitor) -> View:
@@ -70,10 +80,11 @@ def _sidebar(visitor: access.Visitor) -> View:
         chosen = None
         if len(stored) > 1:
             names = {"all": "All loads", **{number: f"{number} · {each.name}" for number, each in stored.items()}}
-            chosen = stored.get(widgets.choose("Showing", list(names), links.SCOPE, names.__getitem__))
+            chosen = stored.get(st.query_params.get(links.SCOPE, ""))
+            current = str(chosen.id) if chosen else "all"
+            widgets.select("Showing", list(names), current, links.change_scope, names.__getitem__)
         for section, pages in PAGES.items():
             st.caption(section)
-            for script, label, icon in pages:
-                if (_ROOT / script).exists():
-                    st.page_link(script, label=label, icon=f":material/{icon}:", query_params=links.scope())
+            for script, label, _ in pages:
+                link(script, label)
     return View(path, visitor, list(stored.values()), chosen)

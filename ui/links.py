@@ -17,6 +17,11 @@ def scope() -> dict[str, str]:
     return {SCOPE: st.query_params[SCOPE]} if SCOPE in st.query_params else {}
 
 
+def change_scope(load: str) -> None:
+    """The page's other choices go, as they may name things that the load lacks."""
+    st.query_params.from_dict({} if load == "all" else {SCOPE: load})
+
+
 def to_card(row: Mapping[str, Any]) -> dict[str, str]:
     """The parameters that open a scorecard's drawer, from any row that has its key."""
     return scope() | {name: str(row[name]) for name in CARD if row.get(name) is not None}

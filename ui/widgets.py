@@ -1,55 +1,95 @@
 """Controls that the pages share. A choice lives in the URL, so that any view can be sent as a link."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import altair as alt
 import polars as pl
 import streamlit as st
 
 from store.exports import csv_bytes
 from ui import links, text
+from ui.charts.specs import Drawing, Spec, spec_of
 
 _MOST_OPTIONS = 500
 _MOST_ROWS = 1_000
 
+Options = Sequence[str] | pl.Series
 
-def choose(label: str, options: Sequence[str] | pl.Series, param: str, name: Callable[[str], str] = str) -> str:
-    """One of `options`, the first unless the URL's `param` says otherwise. Of very many, the rest are found by typing."""
+
+def select(
+    label: str,
+    options: Options,
+    current: str,
+    chosen: Callable[[str], None],
+    name: Callable[[str], str] = str,
+    key: str = "",
+) -> None:
+    """A select box that stands at `current` and calls `chosen` on a change. Of very many, the rest are typed."""
+    choices, key = pl.Series(options, dtype=pl.String), key or f"select {label}"
+
+    def changed() -> None:
+        if (found := _nearest(choices, st.session_state[key])) is not None:
+            chosen(found)
+        else:
+            st.toast("Nothing in the list has that name.")
+
+    st.session_state[key] = current
+    st.selectbox(label, format_func=name, key=key, on_change=changed, **_offer(choices, [current]))
+
+
+def _offer(choices: pl.Series, current: list[str]) -> dict[str, Any]:
+    many = choices.len() > _MOST_OPTIONS
+    return {
+        "options": list(dict.fromkeys([*choices.head(_MOST_OPTIONS), *current])),
+        "accept_new_options": many,
+        "help": f"The list has the first {_MOST_OPTIONS} of {choices.len():,}. Type any other." if many else None,
+    }
+
+
+def _nearest(choices: pl.Series, typed: str) -> str | None:
+    if typed in choices:
+        return typed
+    near = choices.filter(choices.str.to_lowercase().str.contains(typed.strip().lower(), literal=True))
+    return None if near.is_empty() else str(near[0])
+
+
+def choose(label: str, options: Options, param: str, name: Callable[[str], str] = str) -> str:
+    """One of `options`, the first unless the URL's `param` says otherwise."""
     choices = pl.Series(options, dtype=pl.String)
     asked = st.query_params.get(param)
-    current = asked if asked is not None and asked in choices else choices[0]
-    many = choices.len() > _MOST_OPTIONS
-    key = f"choose {param}"
-
-    def remember() -> None:
-        typed = st.session_state[key] or ""
-        near = choices.filter(choices.str.to_lowercase().str.contains(typed.lower(), literal=True))
-        st.query_params[param] = typed if typed in choices or near.is_empty() else near[0]
-
-    offered = choices.head(_MOST_OPTIONS).to_list()
-    st.session_state[key] = current
-    st.selectbox(
-        label,
-        offered if current in offered else [current, *offered],
-        format_func=name,
-        key=key,
-        on_change=remember,
-        accept_new_options=many,
-        help=f"The list has the first {_MOST_OPTIONS} of {choices.len():,}. Type any other's name." if many else None,
-    )
-    return str(current)
+    current = asked if asked is not None and asked in choices else str(choices[0])
+    select(label, choices, current, lambda option: st.query_params.update({param: option}), name, f"choose {param}")
+    return current
 
 
-def choose_several(label: str, options: Sequence[str], param: str, name: Callable[[str], str] = str) -> list[str]:
+def choose_several(label: str, options: Options, param: str, name: Callable[[str], str] = str) -> list[str]:
     """Any of `options`; none unless the URL's `param` says otherwise."""
-    key = f"choose {param}"
+    choices, key = pl.Series(options, dtype=pl.String), f"choose {param}"
 
     def remember() -> None:
-        st.query_params[param] = st.session_state[key]
+        found = (_nearest(choices, typed) for typed in st.session_state[key])
+        st.query_params[param] = [each for each in found if each is not None]
 
-    st.session_state[key] = [each for each in st.query_params.get_all(param) if each in options]
-    return st.multiselect(label, options, format_func=name, key=key, on_change=remember, placeholder="All")
+    current = [each for each in dict.fromkeys(st.query_params.get_all(param)) if each in choices]
+    st.session_state[key] = current
+    st.multiselect(label, format_func=name, key=key, on_change=remember, placeholder="All", **_offer(choices, current))
+    return current
+
+
+def page_of(rows: pl.DataFrame, size: int, param: str, what: str) -> pl.DataFrame:
+    """So many rows at a time. If there are more, it says so and offers the other pages."""
+    pages, key = -(-rows.height // size), f"page {param}"
+    if pages <= 1:
+        return rows
+    asked = st.query_params.get(param, "")
+    number = int(asked) if re.fullmatch("[1-9][0-9]{0,8}", asked) and int(asked) <= pages else 1
+    first = (number - 1) * size
+    st.session_state[key] = number
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.note(f"{what} {first + 1:,} to {min(first + size, rows.height):,} of {rows.height:,}")
+        st.pagination(pages, key=key, on_change=lambda: st.query_params.update({param: st.session_state[key]}))
+    return rows.slice(first, size)
 
 
 def download(label: str, frame: Callable[[], pl.DataFrame], file_name: str) -> None:
@@ -61,16 +101,12 @@ def download(label: str, frame: Callable[[], pl.DataFrame], file_name: str) -> N
 
 def table(shown: pl.DataFrame, name: str, *, cards: pl.DataFrame | None = None, **options: Any) -> None:
     """A table with its CSV. With `cards`, a frame of the same height with scorecard keys, a click opens the drawer."""
+    options = {"hide_index": True, "placeholder": "–", **options}
     if cards is None:
-        st.dataframe(shown.head(_MOST_ROWS), hide_index=True, **options)
+        st.dataframe(shown.head(_MOST_ROWS), **options)
     else:
         picked = st.dataframe(
-            shown.head(_MOST_ROWS),
-            hide_index=True,
-            on_select="rerun",
-            selection_mode="single-cell",
-            key=name,
-            **options,
+            shown.head(_MOST_ROWS), on_select="rerun", selection_mode="single-cell", key=name, **options
         )
         for row, _ in picked.selection.cells:
             links.open_drawer(cards.row(row, named=True))
@@ -79,12 +115,13 @@ def table(shown: pl.DataFrame, name: str, *, cards: pl.DataFrame | None = None, 
     download("CSV", lambda: shown, f"{name}.csv")
 
 
-def chart(drawing: alt.Chart | alt.LayerChart, name: str, *, cards: pl.DataFrame | None = None) -> None:
-    """A chart. With `cards`, a click on a mark opens the drawer of its `card`; see `ui.charts.picking`."""
+def chart(drawing: Drawing | Spec, name: str, *, cards: pl.DataFrame | None = None) -> None:
+    """A chart, or its cached `spec_of`. With `cards`, a click on a mark opens its drawer; see `ui.charts.picking`."""
+    spec = drawing if isinstance(drawing, dict) else spec_of(drawing)
     if cards is None:
-        st.altair_chart(drawing, width="stretch")
+        st.vega_lite_chart(spec=spec, width="stretch")
         return
-    picked = st.altair_chart(drawing, width="stretch", on_select="rerun", selection_mode="pick", key=name)
+    picked = st.vega_lite_chart(spec=spec, width="stretch", on_select="rerun", selection_mode="pick", key=name)
     for mark in picked.selection.get("pick", []):
         for row in cards.filter(card=mark["card"]).head(1).iter_rows(named=True):
             links.open_drawer(row)

@@ -6,19 +6,31 @@ from itertools import cycle, islice
 import altair as alt
 
 _CRITERIA = [
-    "#4c78a8",
-    "#f2a03d",
-    "#54a24b",
-    "#b279a2",
-    "#4cb5b0",
-    "#e0c23c",
-    "#9d755d",
-    "#ff9da6",
-    "#7f8ce0",
-    "#8fbf6b",
+    *("#3f7cb8", "#eda141", "#55a868", "#a877b8", "#45b5b5", "#d9c24a", "#a3785f", "#ee93a8", "#7f8ce0", "#9cc46b"),
+    *("#8fbfe3", "#c9722b", "#2f7d5b", "#d3a6dd", "#2b8494", "#a39223", "#d1ab91", "#b85576", "#5a5fb8", "#6b8f35"),
 ]
 
 GOOD, BAD, CAUTION, NEUTRAL = "#2e9466", "#d1453b", "#d9901a", "#8a94a0"
+
+#: What code worked out, and what the audited system claimed.
+COMPUTED, REPORTED = "#2a7fa5", "#8a63c9"
+
+#: For words and marks that a chart's theme does not colour.
+INK = "#75818e"
+
+CAUSE_COLOURS = {
+    "hidden_rows": "#d9901a",
+    "missing_as_zero": "#45b5b5",
+    "missing_renormalised": "#7f8ce0",
+    "invalid_counted": "#d96aa7",
+    "clamp_not_applied": "#a3785f",
+    "other_combine": "#b5a424",
+    "unweighted": "#c9722b",
+    "truncated": "#8fbfe3",
+    "positional": "#8a63c9",
+    "positional_blend": "#3f7cb8",
+    "unexplained": BAD,
+}
 
 
 def criterion_colours(count: int) -> list[str]:

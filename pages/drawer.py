@@ -1,0 +1,64 @@
+"""Drawer: one scorecard as it was shown, beside what it should have been."""
+
+import polars as pl
+import streamlit as st
+
+from scoring.drawer import Drawer
+from scoring.results import KEY, Audit
+from store import exports
+from ui import card_choice, drawer_parts, frame, links, text, widgets
+from ui.card_choice import Choices
+from ui.charts.waterfall import waterfall
+from ui.view import View
+
+ROWS_AT_A_TIME = 25
+
+
+@st.cache_resource(show_spinner=False, max_entries=4)
+def worst_first(stamp: tuple[object, ...], _audit: Audit) -> Choices:
+    gap = (pl.col("status") == "mismatch") * pl.col("gap_bp").abs().fill_null(1).clip(1)
+    gravest = _audit.findings.select("card", place=pl.int_range(pl.len())).unique("card", keep="first")
+    cards = _audit.scorecards.join(gravest, on="card", how="left")
+    return Choices.of(cards.sort(-gap, "place", "rank", *KEY, "load", nulls_last=True), links.CARD)
+
+
+def draw(view: View) -> None:
+    choices = worst_first(view.stamp, view.audit)
+    card = choices.matching(choices.asked())
+    if card is None:
+        say_gone(view, choices.asked())
+        return
+    drawer = Drawer(view.audit.only(card=card["card"]))
+    text.answer(f"{card['subject']}: {drawer.answer}")
+    card_choice.draw(view, choices, card)
+
+    rows = widgets.page_of(drawer.rows, ROWS_AT_A_TIME, "rows", "Criteria")
+    judgements = drawer_parts.judgements_of(drawer)
+    drawer_parts.side_by_side(drawer, rows, judgements)
+    if drawer.steps:
+        text.heading("From the rows to the total", "Each step is computed. Only the last bar, if reported, is a claim.")
+        widgets.chart(waterfall(drawer.steps), "waterfall")
+    if drawer.audit.findings.height:
+        text.heading("Findings")
+        drawer_parts.findings(widgets.page_of(drawer.audit.findings, ROWS_AT_A_TIME, "found", "Findings"))
+    text.heading("Every point of weight", "Raw is the judges' combined score of 100, and used is that after any clamp.")
+    drawer_parts.every_row(drawer, rows, judgements)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.download("Rows CSV", lambda: exports.contributions(drawer.audit), "contributions.csv")
+        widgets.download("Judgements CSV", lambda: exports.judgements(drawer.audit), "judgements.csv")
+        frame.link("pages/score.py", "Score this again", links.to_card(card))
+
+
+def say_gone(view: View, asked: dict[str, str]) -> None:
+    subject = asked.get("subject", "")
+    if view.audit.absent.filter(subject=subject, group=asked.get("group", "")).height:
+        text.answer(f"{subject} is in the subjects file and eligible, but no run scored it, so it has no scorecard.")
+    else:
+        place = "the load that is showing" if view.chosen else "the store"
+        text.answer(f"That scorecard is not in {place}. Its load may have been removed.")
+        text.note("The link asks for " + ", ".join(f"{name} “{value}”" for name, value in asked.items()) + ".")
+    frame.link("pages/drawer.py", "Open the worst scorecard instead")
+
+
+frame.show("Drawer", draw)

@@ -1,0 +1,127 @@
+"""The Overview's counts, causes and charts. Whatever reads every scorecard is worked out once for a `View.stamp`."""
+
+from dataclasses import dataclass
+
+import polars as pl
+import streamlit as st
+
+from scoring import summary
+from scoring.causes import CAUSES
+from scoring.findings import ERRORS
+from scoring.results import Audit
+from ui import card_choice, frame, text, widgets
+from ui.card_choice import Choices
+from ui.charts import colours, overview
+from ui.charts.specs import Spec, spec_of
+from ui.view import View
+
+BARS_AT_A_TIME = 30
+
+
+@dataclass(frozen=True)
+class Digest:
+    answer: str
+    causes: dict[str, int]
+    #: The unexplained mismatches of each load that has enough of them to suggest another formula.
+    unexplained: dict[int, int]
+    points: pl.DataFrame
+    #: How many scorecards have both totals.
+    comparable: int
+    scatter: Spec | None
+    runs: Choices
+
+
+@st.cache_resource(show_spinner=False, max_entries=4)
+def digest(stamp: tuple[object, ...], _audit: Audit) -> Digest:
+    cards = _audit.scorecards
+    points = overview.scatter_points(cards)
+    by_load = cards.group_by("load").agg(number=(pl.col("cause") == "unexplained").sum(), of=pl.count("reported_bp"))
+    many = by_load.filter(pl.col("number") >= 10, pl.col("number") * 5 >= pl.col("of")).sort("load")
+    return Digest(
+        answer=summary.answer(_audit),
+        causes=summary.cause_counts(_audit),
+        unexplained=dict(many.select("load", "number").iter_rows()),
+        points=points,
+        comparable=cards["gap_bp"].count(),
+        scatter=spec_of(overview.totals_scatter(points)) if points.height else None,
+        runs=Choices.of(_most_telling_first(cards), ("load", "group", "run", "judge")),
+    )
+
+
+def _most_telling_first(cards: pl.DataFrame) -> pl.DataFrame:
+    """By how many kinds of fault a run's bars would show, and then by how many of them are wrong."""
+    clamped = (pl.col("total_bp") != pl.col("unclamped_bp")).fill_null(False)
+    scores = cards.group_by("contest").agg(
+        causes=pl.col("cause").n_unique(), clamped=clamped.any(), wrong=pl.count("cause"), flagged=pl.max("flags") > 0
+    )
+    order = [
+        -(pl.col("causes") + pl.col("clamped")).cast(pl.Int64),
+        -pl.col("wrong").cast(pl.Int64),
+        ~pl.col("flagged"),
+    ]
+    return cards.join(scores, on="contest").sort(*order, "load", "group", "run", "judge")
+
+
+def counts(audit: Audit) -> None:
+    reconciled, mismatch, unchecked = audit.status_counts.values()
+    errors = sum(number for kind, number in audit.finding_counts.items() if kind in ERRORS)
+    warnings = sum(audit.finding_counts.values()) - errors
+    text.tiles(
+        [
+            text.Tile("Totals that hold", f"{reconciled:,}", "Reported agrees with computed", "success"),
+            text.Tile(
+                "Totals that fail", f"{mismatch:,}", "Reported differs from computed", "error" if mismatch else "plain"
+            ),
+            text.Tile("Cannot be checked", f"{unchecked:,}", "No total was reported"),
+            text.Tile(
+                "Findings",
+                f"{errors + warnings:,}",
+                f"{summary.counted(errors, 'error')} and {summary.counted(warnings, 'warning')}",
+                "warning" if errors + warnings else "plain",
+            ),
+        ]
+    )
+
+
+def scatter(known: Digest) -> None:
+    about = "A total that holds lies on the diagonal. Click a mark to open its drawer."
+    text.heading("Reported against computed", about)
+    if known.scatter is None:
+        text.note("No scorecard has both a reported and a computed total.")
+        return
+    widgets.chart(known.scatter, "totals", cards=known.points)
+    if known.points.height < known.comparable:
+        text.note(f"{known.points.height:,} of {known.comparable:,} are drawn: each cause's widest gaps, and a spread.")
+
+
+def causes(view: View, known: Digest) -> None:
+    text.heading("Why they fail", "A cause is named only where it reproduces the reported total.")
+    text.tallies(
+        [
+            text.Tally(CAUSES[name][0], number, colours.CAUSE_COLOURS[name], f"{CAUSES[name][1].capitalize()}.")
+            for name, number in known.causes.items()
+        ]
+    )
+    if sum(known.causes.values()) > view.audit.status_counts["mismatch"]:
+        text.note("A total that several causes fit is counted under each.")
+    frame.link("pages/findings.py", "See the totals that fail", {"kind": "total_mismatch"})
+    for load, number in known.unexplained.items():
+        label = f"Look for the formula behind {number:,} unexplained totals in load {load}"
+        frame.link("pages/explain.py", label, {"load": str(load)})
+
+
+def ranking(view: View, runs: Choices) -> None:
+    text.heading("What each total is made of", f"{overview.BARS_KEY} Click a bar to open its drawer.")
+    card = runs.matching(runs.asked())
+    if card is None:
+        text.alert("The run that the link asks for is not here. Its load may have been removed; this is another.")
+        card = runs.cards.row(0, named=True)
+    card_choice.draw(view, runs, card)
+    rivals = card_choice.ranked(view.stamp, card["contest"], runs.cards)
+    shown = widgets.page_of(rivals, BARS_AT_A_TIME, "page", "Places")
+    widgets.chart(_bars(view.stamp, tuple(shown["card"]), view.audit), "ranking", cards=shown)
+
+
+@st.cache_resource(show_spinner=False, max_entries=32)
+def _bars(stamp: tuple[object, ...], cards: tuple[int, ...], _audit: Audit) -> Spec:
+    return spec_of(overview.ranked_bars(*overview.ranked_parts(_audit.only(pl.col("card").is_in(cards)))))
