@@ -49,8 +49,11 @@ def beside_baseline(lined: pl.DataFrame) -> pl.DataFrame:
     if not pairs["partial"].any():
         return pairs.with_columns(place="rank", place_before="rank_before")
     turn = pl.col("turn").cast(pl.Int64)
-    place = ((turn * ROWS + pl.col("rank", "rank_before")).rank("min") - turn.rank("min") + 1).cast(pl.Int64)
-    return pairs.hstack(pairs.select(place).rename({"rank": "place", "rank_before": "place_before"}))
+
+    def place(rank: str) -> pl.Expr:
+        return (turn * ROWS + pl.col(rank)).rank("min").cast(pl.Int64) - turn.rank("min") + 1
+
+    return pairs.with_columns(place=place("rank"), place_before=place("rank_before"))
 
 
 def extremes(lined: pl.DataFrame) -> pl.DataFrame:

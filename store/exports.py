@@ -130,11 +130,18 @@ def finding_columns(some: pl.DataFrame) -> pl.DataFrame:
     return some.select(*KEY, "criterion", "kind", "severity", "message", "size_bp", "load")
 
 
+def agreement(audit: Audit) -> pl.DataFrame:
+    import scoring.agreement  # brings in NumPy, which nothing else here needs
+
+    return scoring.agreement.agreement(audit)
+
+
 TABLES: dict[str, Callable[[Audit], pl.DataFrame]] = {
     "totals": totals,
     "contributions": contributions,
     "judgements": judgements,
     "findings": findings,
+    "agreement": agreement,
 }
 
 
