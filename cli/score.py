@@ -2,10 +2,9 @@
 
 import argparse
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from threading import Event
 from typing import TYPE_CHECKING
 
 from cli import input_options, store_option
@@ -48,28 +47,25 @@ def run(args: argparse.Namespace) -> int:
     from scoring.summary import counted
 
     plan, path = _plan(args), store_option.path(args)
-    with runner.taken_up(path, plan, args.concurrency) as job, _interruption() as interrupted:
-        answered = plan.size - len(job.missing)
-        remark(f"{outcome.calls(plan)}." + (f" {answered:,} have replies already." if answered else ""))
-        with progress("Waiting for the first reply") as step:
-
-            def advance(more: int) -> None:
-                nonlocal answered
-                answered += more
-                step(f"Answered {answered:,} of {plan.size:,}")
-
-            try:
-                loaded = job.finish(advance, interrupted)
-            except Cancelled:
-                complain(f"Stopped, with {answered:,} of {plan.size:,} replies kept. The same command finishes it.")
-                return 128 + signal.SIGINT
-    runs = ", ".join(loaded.audit.scorecards["run"].unique().sort())
-    say(f"Stored {counted(plan.repeats, 'run')} ({runs}) in {path} as load {loaded.load.id}.")
+    with runner.taken_up(path, plan, args.concurrency) as job, _on_interrupt(job.asker.cancel):
+        kept = plan.size - len(job.missing)
+        remark(f"{outcome.calls(plan)}." + (f" Replies kept from before: {kept:,}." if kept else ""))
+        try:
+            with progress("Asking") as step:
+                loaded = job.finish(lambda answered: step(_how_far(answered, plan.size, job.asker.trouble)))
+        except Cancelled:
+            complain("Stopped. The replies so far are kept, and the same command finishes the job.")
+            return 128 + signal.SIGINT
+    say(f"Stored {counted(plan.repeats, 'run')} in {path} as load {loaded.load.id}.")
     for line in (outcome.answers(loaded.audit), *outcome.invalid_reasons(loaded.audit)):
         say(line)
     for group, sha256 in plan.bids.items():
         say(f"The set of subjects in {group!r} has the hash {sha256}")
     return 0
+
+
+def _how_far(answered: int, calls: int, trouble: str | None) -> str:
+    return f"{trouble} Trying again" if trouble else f"Answered {answered:,} of {calls:,}"
 
 
 def _plan(args: argparse.Namespace) -> "Plan":
@@ -94,17 +90,16 @@ def _plan(args: argparse.Namespace) -> "Plan":
 
 
 @contextmanager
-def _interruption() -> Iterator[Event]:
+def _on_interrupt(cancel: Callable[[], None]) -> Iterator[None]:
     """The first Ctrl-C waits for the calls that are already paid for. A second ends the process."""
-    interrupted = Event()
 
     def interrupt(*_: object) -> None:
-        interrupted.set()
+        cancel()
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         remark("Waiting for the calls that are under way. Press Ctrl-C again to drop them.")
 
     before = signal.signal(signal.SIGINT, interrupt)
     try:
-        yield interrupted
+        yield
     finally:
         signal.signal(signal.SIGINT, before)

@@ -6,13 +6,12 @@ nothing new is sent, but the calls already on their way are awaited: they are pa
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from queue import Empty, SimpleQueue
-from threading import Event
+from threading import Event, Lock
 
 from discovery.outages import Cancelled, Unavailable, patiently
 from judges.clients import Client, connect
@@ -46,10 +45,11 @@ class Asker:
     def __init__(self, plan: Plan, concurrency: int | None = None) -> None:
         self._plan, self._concurrency = plan, concurrency
         self._most = concurrency or CONCURRENCY
-        self._stop = Event()
-        self._finished: SimpleQueue[Future[Reply]] = SimpleQueue()
-        self._flying: dict[Future[Reply], _Lane] = {}
-        self._failure: BaseException | None = None
+        self._lock, self._stop, self._news = Lock(), Event(), Event()
+        self._replies: list[Reply] = []
+        self._failure: Exception | None = None
+        #: The latest outage, until a call is answered again.
+        self.trouble: str | None = None
 
     def __enter__(self) -> "Asker":
         with ExitStack() as stack:
@@ -65,46 +65,54 @@ class Asker:
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
-    def ask(self, calls: Iterable[Call], keep: Callable[[list[Reply]], None], cancelled: Callable[[], bool]) -> None:
-        """Returns when every call is answered and kept. Otherwise it raises the first failure, or `Cancelled`."""
-        for call in calls:
-            self._lanes[call.judge].waiting.append(call)
-        self._send_more()
-        while self._flying:
-            replies = self._collect()
-            if cancelled():
-                self._fail(Cancelled())
+    def ask(self, calls: Sequence[Call]) -> Iterator[list[Reply]]:
+        """The replies, in batches as they come, and an empty batch now and then while none does.
+
+        Unless every call was answered, it ends by raising the first failure, or `Cancelled`.
+        """
+        with self._lock:
+            for call in calls:
+                self._lanes[call.judge].waiting.append(call)
             self._send_more()
-            if replies:
-                keep(replies)
-        if self._failure:
-            raise self._failure
+        unanswered, busy = len(calls), bool(calls)
+        while busy:
+            self._news.wait(_POLL_SECONDS)
+            with self._lock:
+                self._news.clear()
+                batch, self._replies = self._replies, []
+                busy = any(lane.in_flight for lane in self._lanes.values())
+            unanswered -= len(batch)
+            yield batch
+        if unanswered:
+            raise self._failure or Cancelled()
+
+    def cancel(self) -> None:
+        self._stop.set()
 
     def _send_more(self) -> None:
         all_proved = all(lane.widest or not (lane.waiting or lane.in_flight) for lane in self._lanes.values())
         for lane in self._lanes.values():
             width = lane.width if all_proved or not lane.widest else 0
             while lane.waiting and lane.in_flight < width and not self._stop.is_set():
-                future = self._pool.submit(self._call, lane, lane.waiting.popleft())
-                self._flying[future] = lane
+                self._pool.submit(self._work, lane, lane.waiting.popleft())
                 lane.in_flight += 1
-                future.add_done_callback(self._finished.put)
 
-    def _collect(self) -> list[Reply]:
-        replies: list[Reply] = []
+    def _work(self, lane: _Lane, call: Call) -> None:
+        """Each worker sends the next call itself, so that none waits while replies are written."""
+        reply = None
         try:
-            future = self._finished.get(timeout=_POLL_SECONDS)
-            while True:
-                lane = self._flying.pop(future)
-                lane.in_flight -= 1
-                if failure := future.exception():
-                    self._fail(failure)
-                else:
-                    replies.append(future.result())
-                    self._widen(lane, replies[-1].seconds)
-                future = self._finished.get_nowait()
-        except Empty:
-            return replies
+            reply = self._call(lane, call)
+        except Exception as failure:
+            self._failure = self._failure or failure
+            self._stop.set()
+        with self._lock:
+            lane.in_flight -= 1
+            self._news.set()
+            if reply:
+                self.trouble = None
+                self._replies.append(reply)
+                self._widen(lane, reply.seconds)
+                self._send_more()
 
     def _widen(self, lane: _Lane, seconds: float) -> None:
         if lane.widest:
@@ -115,10 +123,6 @@ class Asker:
         else:
             lane.width = lane.widest = self._most
 
-    def _fail(self, failure: BaseException) -> None:
-        self._failure = self._failure or failure
-        self._stop.set()
-
     def _call(self, lane: _Lane, call: Call) -> Reply:
         judge, plan = lane.judge, self._plan
         request = request_for(judge, plan.prompt(call.group, call.subject))
@@ -128,7 +132,8 @@ class Asker:
             asked_at, started = datetime.now(UTC), time.monotonic()
             try:
                 response = lane.client.send(request)
-            except Unavailable:
+            except Unavailable as outage:
+                self.trouble = f"The judge {judge.name} did not answer ({outage})."
                 lane.width = max(1, lane.width // 2)
                 raise
             return Reply(

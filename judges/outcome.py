@@ -29,4 +29,7 @@ def invalid_reasons(audit: Audit) -> list[str]:
     why = pl.col("invalid").fill_null("The score is not one that the rubric allows.").str.head(200)
     counts = audit.judgements.filter(pl.col("state") != "valid").group_by("judge", why).len()
     commonest = counts.sort("len", "judge", "invalid", descending=[True, False, False]).head(_MOST_REASONS)
-    return [f"{number:,} from {judge}: {reason}" for judge, reason, number in commonest.iter_rows()]
+    return [
+        f"{counted(number, 'invalid judgement')} from {judge}. {reason}"
+        for judge, reason, number in commonest.iter_rows()
+    ]

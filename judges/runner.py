@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event, Thread
+from threading import Thread
+from time import monotonic
 
 from discovery.outages import Cancelled
 from judges import recipes
@@ -22,6 +23,9 @@ from scoring.records import Records
 from store import database, jobs, loads, replies
 from store.inputs import Inputs, SourceFile
 
+#: How often a job looks whether someone has cancelled it.
+_LOOK_SECONDS = 0.1
+
 
 @dataclass(frozen=True)
 class Running:
@@ -31,25 +35,31 @@ class Running:
     missing: list[Call]
     asker: Asker
 
-    def finish(self, progress: Callable[[int], object] = int, interrupted: Event | None = None) -> loads.Loaded:
-        """`progress` is told how many more replies were kept."""
-
-        def keep(batch: list[replies.Reply]) -> None:
-            with database.writing(self.path) as db:
-                jobs.keep(db, self.id, batch)
-            progress(len(batch))
-
-        def cancelled() -> bool:
-            with database.reading(self.path) as db:
-                return jobs.is_cancelled(db, self.id) or bool(interrupted and interrupted.is_set())
-
+    def finish(self, progress: Callable[[int], object] = lambda answered: None) -> loads.Loaded:
+        """`progress` is told how many replies the job has."""
+        answered, noted = self.plan.size - len(self.missing), None
+        next_look = 0.0
         try:
-            self.asker.ask(self.missing, keep, cancelled)
+            for batch in self.asker.ask(self.missing):
+                if batch or self.asker.trouble != noted:
+                    with database.writing(self.path) as db:
+                        jobs.keep(db, self.id, batch)
+                        jobs.note_trouble(db, self.id, noted := self.asker.trouble)
+                if monotonic() > next_look:
+                    next_look = monotonic() + _LOOK_SECONDS
+                    self._heed_cancellation()
+                answered += len(batch)
+                progress(answered)
             return self._load()
         except (InputError, OutageError, Cancelled) as error:
             with database.writing(self.path) as db:
-                jobs.stop(db, self.id, "It was cancelled." if isinstance(error, Cancelled) else str(error))
+                jobs.note_trouble(db, self.id, "It was cancelled." if isinstance(error, Cancelled) else str(error))
             raise
+
+    def _heed_cancellation(self) -> None:
+        with database.reading(self.path) as db:
+            if jobs.is_cancelled(db, self.id):
+                self.asker.cancel()
 
     def _load(self) -> loads.Loaded:
         with database.reading(self.path) as db:

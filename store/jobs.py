@@ -29,7 +29,8 @@ class Job:
     calls: int
     answered: int
     cancel_asked: bool
-    stopped_because: str | None
+    #: Why it stopped, or is waiting.
+    trouble: str | None
     #: None until it has finished.
     load_id: int | None
 
@@ -62,7 +63,7 @@ def begin(db: Database, plan_sha256: str, name: str, calls: int, recipe: str) ->
     """The unfinished job for this plan, or else a new one. A finished job is never taken up again."""
     number: int = db.execute(
         "INSERT INTO jobs (plan_sha256, name, calls) VALUES (?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET cancel_asked = 0, stopped_because = NULL RETURNING id",
+        "ON CONFLICT DO UPDATE SET cancel_asked = 0, trouble = NULL RETURNING id",
         [plan_sha256, name, calls],
     ).fetchall()[0][0]
     db.execute("INSERT OR REPLACE INTO job_recipes VALUES (?, ?)", [number, recipe])
@@ -74,8 +75,8 @@ def keep(db: Database, job: int, replies: Iterable[Reply]) -> None:
     db.conn.executemany("INSERT INTO replies VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 
-def stop(db: Database, job: int, because: str) -> None:
-    db.execute("UPDATE jobs SET stopped_because = ? WHERE id = ?", [because, job])
+def note_trouble(db: Database, job: int, trouble: str | None) -> None:
+    db.execute("UPDATE jobs SET trouble = ? WHERE id = ?", [trouble, job])
 
 
 def finish(db: Database, job: int, load: int) -> None:

@@ -6,7 +6,7 @@ CREATE TABLE jobs (
     name TEXT NOT NULL,
     calls INTEGER NOT NULL,
     cancel_asked INTEGER NOT NULL DEFAULT 0,
-    stopped_because TEXT,
+    trouble TEXT,  -- why it stopped, or is waiting
     load_id INTEGER REFERENCES loads (id) ON DELETE CASCADE
 );
 

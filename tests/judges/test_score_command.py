@@ -81,7 +81,7 @@ def test_prose_leaves_only_the_price_points_and_is_not_asked_again(server, capsy
     assert len(server.calls) == 8
     assert totals()[:2] == [("Acme", 4000, 64), ("Birch", 2000, 64)]
     assert query("SELECT state, invalid, count(*) FROM judgements") == [("invalid", "The answer is not JSON.", 16)]
-    assert "8 from openai:local: The answer is not JSON." in capsys.readouterr().out
+    assert "8 invalid judgements from openai:local. The answer is not JSON." in capsys.readouterr().out
 
 
 def test_an_invented_quote_is_clamped_and_a_score_off_the_scale_is_invalid(server):

@@ -23,16 +23,17 @@ endpoint = "http://127.0.0.1:8080/v1"
 def how_to_add_a_judge() -> None:
     text.note(
         f"Name one or more models in {settings_path()}, on the machine that runs Crossfoot, then reload this page. "
-        "Keys come from that machine's environment: AWS's usual settings, or OPENAI_API_KEY."
+        "Keys come from that machine's environment: AWS's usual settings, OPENAI_API_KEY, "
+        "or the variable that a judge's key_variable names."
     )
     st.code(_EXAMPLE, language="toml")
 
 
 def show(plan: Plan) -> None:
     if plan.ineligible.height:
-        text.heading("Ineligible, and never sent to a judge")
-        named = {"group": "Group", "subject": "Subject", "why_ineligible": "Why"}
-        widgets.table(plan.ineligible.rename(named), "ineligible")
+        text.heading("Never sent to a judge")
+        why = "Ineligible because"
+        widgets.table(plan.ineligible.rename({"group": "Group", "subject": "Subject", "why_ineligible": why}), "unsent")
     text.heading("The exact prompt")
     pairs = plan.asked.head(_MOST_CHOICES).select("group", "subject").rows()
     labels = {subject if len(plan.bids) == 1 else f"{subject} ({group})": (group, subject) for group, subject in pairs}

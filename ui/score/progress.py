@@ -4,6 +4,7 @@ import polars as pl
 import streamlit as st
 
 from judges import outcome, recipes, runner
+from scoring.flags import flags_text
 from scoring.summary import counted
 from store import database, jobs
 from store.jobs import Job
@@ -59,6 +60,8 @@ def _live(view: View, number: int) -> None:
     if job.cancel_asked:
         text.note("Cancelling. The calls that are under way are paid for, so their replies are awaited and kept.")
     else:
+        if job.trouble:
+            text.alert(f"{job.trouble} Trying again, for about a minute.", "warning")
         text.note("You can leave or reload this page. There are no totals until every call is answered.")
         if st.button("Cancel", icon=":material/stop:", disabled=not view.can_change) and view.can_change:
             jobs.cancel(view.path, number)
@@ -67,7 +70,7 @@ def _live(view: View, number: int) -> None:
 def _stopped(view: View, job: Job) -> None:
     text.answer(f"Scoring {job.name} stopped with {_so_far(job)}, so it has no totals yet.")
     st.progress(job.answered / job.calls)
-    text.alert(job.stopped_because or "The program that ran it ended first.", "warning")
+    text.alert(job.trouble or "The program that ran it ended first.", "warning")
     with st.container(horizontal=True):
         left = counted(job.calls - job.answered, "call")
         finish = st.button(f"Finish it: {left}", type="primary", disabled=not view.can_change)
@@ -104,7 +107,9 @@ def _finished(view: View, job: Job, load: int) -> None:
         if st.button("Open the first drawer", icon=":material/receipt_long:"):
             links.open_drawer(cards.row(0, named=True))
     shown = cards.select(
-        Group="group", Run="run", Subject="subject", **{"Computed total": pl.col("total_bp") / 100}, Rank="rank"
+        pl.col("group", "run", "subject", "rank").name.map(str.capitalize),
+        (pl.col("total_bp") / 100).alias("Computed total"),
+        flags_text(pl.col("flags")).alias("Flags"),
     )
     total = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=100)
     widgets.table(shown, "fresh-totals", cards=cards, column_config={"Computed total": total})
