@@ -29,14 +29,16 @@ def draw(view: View) -> None:
         say_gone(view, choices.asked())
         return
     drawer = Drawer(view.audit.only(card=card["card"]))
-    text.answer(f"{card['subject']}: {drawer.answer}")
+    text.answer(drawer.answer, about=card["subject"])
     card_choice.draw(view, choices, card)
 
     rows = widgets.page_of(drawer.rows, ROWS_AT_A_TIME, "rows", "Criteria")
-    judgements = drawer_parts.judgements_of(drawer)
+    judgements = drawer_parts.judgements_of(drawer, rows)
     drawer_parts.side_by_side(drawer, rows, judgements)
     if drawer.steps:
-        text.heading("From the rows to the total", "Each step is computed. Only the last bar, if reported, is a claim.")
+        text.heading(
+            "From the rows to the total", "Every step is computed; only a reported total is the system's claim."
+        )
         widgets.chart(waterfall(drawer.steps), "waterfall")
     if drawer.audit.findings.height:
         text.heading("Findings")

@@ -6,7 +6,7 @@ from store.exports import finding_columns
 from ui import findings_parts, frame, text, widgets
 from ui.view import View
 
-ROWS_AT_A_TIME = 200
+ROWS_AT_A_TIME = 50
 
 
 def draw(view: View) -> None:

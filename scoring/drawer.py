@@ -11,6 +11,7 @@ Plan (weight 3) is shown at 80 and record (weight 1) is hidden at 20. The system
 Each level on the way is a total that the core computed, so the steps add up exactly.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -18,12 +19,13 @@ from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
-from scoring import core
+from scoring import core, evidence
+from scoring.records import ROW_ROLES
 from scoring.results import Audit
 from scoring.rubric import FULL_BP, Rubric, shortest
 from scoring.rules import Rules
 from scoring.summary import cause_title, counted
-from scoring.values import MICRO, points, wide
+from scoring.values import MICRO, is_blank, points, shortest_text, wide
 
 #: More criteria than this share one step.
 _MOST_STEPS = 10
@@ -85,6 +87,38 @@ class Drawer:
         )
 
     @cached_property
+    def judgements(self) -> pl.DataFrame:
+        """The recorded rows, with the score as a `figure`, what it is `clamped_to`, and its `quotes`."""
+        rows = self.audit.judgements
+        rows = rows.with_columns(pl.lit(None, pl.String).alias(role) for role in ROW_ROLES if role not in rows)
+        return rows.sort("criterion", "judge", "state", "score").with_columns(
+            quotes=evidence.quotes(pl.col("quote")),
+            shown_score=pl.when(~is_blank(pl.col("shown_score"))).then("shown_score"),
+            figure=pl.coalesce(shortest_text(pl.col("value")), "score"),
+            clamped_to=pl.when(pl.col("used") != pl.col("value")).then(shortest_text(pl.col("used"))),
+        )
+
+    def quotes_found(self, orders: Collection[int]) -> dict[tuple[int, str], bool]:
+        """For each of these criteria and each quote given for it, whether it occurs in the subject's text.
+
+        The audit looks only where the rubric asks for evidence. This looks wherever there is a text to look in.
+        """
+        subjects = self.audit.subjects.get(self.card["load"], pl.DataFrame(schema={"subject": pl.String}))
+        own = subjects.filter(subject=self.card["subject"])
+        fields = {order: self.rubric.criteria[order].source_fields for order in orders}
+        texts = {
+            names: evidence.source_texts(own, list(names)).str.join("\n").item()
+            for names in set(fields.values())
+            if names and own.height and set(names) <= set(own.columns)
+        }
+        sources = {order: texts[names] for order, names in fields.items() if names in texts}
+        cited = self.judgements.filter(pl.col("order").is_in(list(sources))).select("order", "quotes")
+        source = pl.col("order").replace_strict(sources, default=None, return_dtype=pl.String)
+        found = evidence.occurs(evidence.normalised(pl.col("quotes")), source, 1)
+        looked = cited.explode("quotes").drop_nulls().with_columns(found=found)
+        return {(order, quote): is_there for order, quote, is_there in looked.iter_rows()}
+
+    @cached_property
     def _hidden(self) -> pl.DataFrame:
         return self.rows.filter(~pl.col("shown"), pl.col("weight") > 0, "counted")
 
@@ -143,14 +177,14 @@ class Drawer:
         moves = [f"the {step.label.lower()} {_moves(step.end_bp - step.start_bp)}" for step in self._of("clamp")]
         hidden, shown = self._of("hidden"), self._of("subtotal")
         if hidden and not shown:
-            return "Every row with a score was hidden, and" + "".join(f" {move}, so" for move in moves[-1:])
+            return " and ".join(["Every row with a score was hidden", *moves]) + ", and"
         if hidden:
             rows, change = counted(self._hidden.height, "hidden row"), hidden[-1].end_bp - hidden[0].start_bp
             share = percent(int(self._hidden["share_bp"].sum()))
             moves.insert(0, f"{rows} with {share} of the weight {_moves(change, self._hidden.height)}")
         if moves:
             start = (shown or self._of("row"))[-1].end_bp
-            return f"The {'shown ' if hidden else ''}rows come to {points(start)}, but {' and '.join(moves)}, so"
+            return f"{'The shown' if hidden else 'As judged, the'} rows come to {points(start)}, but {' and '.join(moves)}, so"
         return f"{self._greatest_loss()}, so"
 
     def _greatest_loss(self) -> str:

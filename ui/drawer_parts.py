@@ -7,11 +7,10 @@ import polars as pl
 import streamlit as st
 
 from scoring.drawer import Drawer, percent
-from scoring.evidence import quotes
 from scoring.findings import KIND_TITLES
 from scoring.flags import FLAG_TITLES, Flag
 from scoring.rubric import shortest
-from scoring.values import is_blank, points, shortest_text
+from scoring.values import points, shortest_text
 from store.exports import reported_total
 from ui.charts.colours import criterion_colours
 from ui.text import Markup, Tone, badge, swatch, tag
@@ -30,22 +29,21 @@ _STATES: dict[str, tuple[str, Tone]] = {
     "unknown": ("Not in the rubric, not counted", "warning"),
     "computed": ("Recorded, not used", "plain"),
 }
+_QUOTES: dict[bool | None, tuple[str, Tone]] = {
+    True: ("Found", "success"),
+    False: ("Not found", "error"),
+    None: ("No text to check it in", "plain"),
+}
 _VERDICTS: dict[str, Tone] = {"reconciled": "success", "mismatch": "error", "unchecked": "plain"}
 
 
-def judgements_of(drawer: Drawer) -> dict[int | None, list[Row]]:
-    """By the criterion's place in the rubric, which is None for one that the rubric lacks."""
-    rows = drawer.audit.judgements
-    optional = ("reason", "quote", "missing_evidence", "shown_score", "invalid")
-    rows = rows.with_columns(pl.lit(None, pl.String).alias(role) for role in optional if role not in rows)
-    rows = rows.sort("criterion", "judge", "state", "score").with_columns(
-        quotes=quotes(pl.col("quote")),
-        shown_score=pl.when(~is_blank(pl.col("shown_score"))).then("shown_score"),
-        figure=pl.coalesce(shortest_text(pl.col("value")), "score"),
-        clamped_to=pl.when(pl.col("used") != pl.col("value")).then(shortest_text(pl.col("used"))),
-    )
+def judgements_of(drawer: Drawer, rows: pl.DataFrame) -> dict[int | None, list[Row]]:
+    """By the place of each of `rows` in the rubric, and under None those that the rubric lacks."""
+    orders = rows["order"].to_list()
+    found = drawer.quotes_found(orders)
     grouped: dict[int | None, list[Row]] = {}
-    for row in rows.iter_rows(named=True):
+    for row in drawer.judgements.filter(pl.col("order").is_in(orders).fill_null(True)).iter_rows(named=True):
+        row["quotes"] = {quote: found.get((row["order"], quote)) for quote in row["quotes"] or [] if quote}
         grouped.setdefault(row["order"], []).append(row)
     return grouped
 
@@ -55,7 +53,9 @@ def side_by_side(drawer: Drawer, rows: pl.DataFrame, judgements: Mapping[int | N
     typed = drawer.audit.scorecards.select(total=reported_total(), rank=shortest_text(pl.col("reported_rank_nanos")))
     total, rank = typed.row(0)
     out_of = "" if total is None else f", of {shortest(drawer.rubric.total_max)}"
-    shown = [_shown_row(row, judgements.get(row["order"], [])) for row in rows.iter_rows(named=True)]
+    recorded = drawer.judgements["shown_score"].count() > 0
+    screen = _head("On screen", "reported") if recorded else tag("th")
+    shown = [_shown_row(row, judgements.get(row["order"], []), recorded) for row in rows.iter_rows(named=True)]
     due = [
         _line(row, percent(row["share_bp"]), _used(row), points(row["contribution_bp"]))
         for row in rows.iter_rows(named=True)
@@ -63,7 +63,7 @@ def side_by_side(drawer: Drawer, rows: pl.DataFrame, judgements: Mapping[int | N
     left = tag(
         f"section.cf-panel.cf-{_VERDICTS[card['status']]}",
         _header("As shown", total or "–", f"reported{out_of}", rank, card["reported_tier"], card["reported_flags"]),
-        _table([_head("Criterion"), _head("On screen", "reported"), _head("Behind it", "judged")], shown),
+        _table([_head("Criterion"), screen, _head("Score", "judged")], shown),
     )
     right = tag(
         "section.cf-panel.cf-info",
@@ -87,7 +87,7 @@ def _header(title: str, total: str, origin: str, rank: object, tier: str | None,
     return tag("header", tag("div", tag("b", title), *marks), figure)
 
 
-def _shown_row(row: Row, judgements: list[Row]) -> Markup:
+def _shown_row(row: Row, judgements: list[Row], recorded: bool) -> Markup:
     on_screen = ", ".join(dict.fromkeys(each["shown_score"] for each in judgements if each["shown_score"]))
     scores = ", ".join(
         each["figure"] for each in judgements if each["state"] in ("valid", "invalid") and each["figure"]
@@ -95,7 +95,7 @@ def _shown_row(row: Row, judgements: list[Row]) -> Markup:
     behind = _clip(scores, 40) or _absent("price formula" if row["is_price"] else "no score")
     if not row["shown"]:
         return _line(row, badge("Hidden", "warning"), behind)
-    return _line(row, _clip(on_screen, 60) or _absent("not recorded"), behind)
+    return _line(row, _clip(on_screen, 60) or _absent("not recorded" if recorded else ""), behind)
 
 
 def _used(row: Row) -> str:
@@ -142,7 +142,9 @@ def _full_row(drawer: Drawer, row: Row, judgements: list[Row]) -> Markup:
         badge("Judges disagree", "warning") if row["disagrees"] else None,
     ]
     low, high = map(shortest, drawer.rubric.scale_of(drawer.rubric.criteria[row["order"]]))
-    scale = None if row["is_price"] else tag("div", tag("small", f"Scale {low} to {high}"))
+    scale = (
+        None if row["is_price"] or (low, high) == ("0", "100") else tag("div", tag("small", f"Scale {low} to {high}"))
+    )
     used = points(row["used_bp"])
     if row["missing"]:
         used = badge("Counts as 0" if row["counted"] else "Left out", "warning")
@@ -168,12 +170,12 @@ def _judgement(row: Row) -> Markup:
     marks = [badge(_clip(row["judge"], 200))]
     if row["state"] in _STATES:
         marks.append(badge(*_STATES[row["state"]]))
-    cited = [tag("q", _clip(quote)) for quote in row["quotes"] or [] if quote][:_MOST_QUOTES]
-    if row["quote_found"] is not None:
-        lacking = "Quote not found" if cited else "No quote"
-        marks.append(badge("Quote found", "success") if row["quote_found"] else badge(lacking, "error"))
-    elif cited:
-        marks.append(badge("Quote not checked"))
+    cited = [
+        tag("div", tag("q", _clip(quote)), badge(*_QUOTES[found]))
+        for quote, found in list(row["quotes"].items())[:_MOST_QUOTES]
+    ]
+    if row["quote_found"] is False:
+        marks.append(badge("Quote too short" if any(row["quotes"].values()) else "No evidence", "error"))
     if row["clamped_to"]:
         marks.append(badge(f"Counts as {row['clamped_to']}", "warning"))
     words = tag(
@@ -191,8 +193,9 @@ def findings(found: pl.DataFrame) -> None:
     lines = [
         tag(
             "tr",
-            tag("td.cf-name", badge(KIND_TITLES[kind], severity)),
-            tag("td", tag("b", f"{severity.title()}. "), _clip(message)),
+            tag("td.cf-kind", tag("b", KIND_TITLES[kind])),
+            tag("td.cf-severity", badge(severity.title(), severity)),
+            tag("td", _clip(message)),
         )
         for kind, severity, message in found.select("kind", "severity", "message").iter_rows()
     ]

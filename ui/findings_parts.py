@@ -1,6 +1,5 @@
 """The Findings page's filters, counts and table."""
 
-import math
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,12 +8,10 @@ import streamlit as st
 from scoring.findings import ERRORS, KIND_TITLES, SEVERITY
 from scoring.results import Audit
 from scoring.summary import counted
-from ui import links, text, widgets
+from ui import links, row_list, text, widgets
 from ui.charts import colours
+from ui.text import badge, tag
 from ui.view import View
-
-#: About how many characters of a message fit on a line of its column.
-_LINE = 62
 
 
 @dataclass(frozen=True)
@@ -72,33 +69,16 @@ def picture(counts: dict[str, int]) -> None:
     )
 
 
-def table(found: pl.DataFrame) -> None:
-    """A click on a row opens its drawer."""
-    where = pl.concat_str("group", "run " + pl.col("run"), "judge", separator=" · ", ignore_nulls=True)
-    shown = found.select(
-        Severity=pl.concat_list(pl.col("severity").cast(pl.String).str.to_titlecase()),
-        Finding=pl.col("kind").replace_strict(KIND_TITLES, return_dtype=pl.String),
-        Scorecard=pl.format("{}\n{}", "subject", where),
-        Message="message",
-    )
-    lines = max(2, math.ceil(max(map(len, found["message"])) / _LINE))
-    row_height = max(62, 14 + 19 * min(lines, 8))
-    picked = st.dataframe(
-        shown,
-        hide_index=True,
-        height=min(found.height, 10) * row_height + 38,
-        row_height=row_height,
-        column_config={
-            "Severity": st.column_config.MultiselectColumn(
-                options=["Error", "Warning"], color=["red", "orange"], width=82
-            ),
-            "Finding": st.column_config.TextColumn(width=130),
-            "Scorecard": st.column_config.TextColumn(width=210),
-            "Message": st.column_config.TextColumn("What is wrong", width=420),
-        },
-        on_select="rerun",
-        selection_mode="single-cell",
-        key="findings",
-    )
-    for row, _ in picked.selection.cells:
-        links.open_drawer(found.row(row, named=True))
+def table(found: pl.DataFrame) -> pl.DataFrame:
+    """A click on a row opens its drawer. It gives the findings that are ticked."""
+    rows = []
+    for row in found.iter_rows(named=True):
+        where = " · ".join(filter(None, [row["group"], row["run"] and f"run {row['run']}", row["judge"]]))
+        rows.append(
+            [
+                tag("div", tag("b", KIND_TITLES[row["kind"]]), badge(row["severity"].title(), row["severity"])),
+                tag("div", tag("a", row["subject"], href=links.drawer_address(row)), tag("small", where)),
+                row["message"],
+            ]
+        )
+    return row_list.draw(["Finding", "Scorecard", "What the check found"], rows, found, ticks=True)

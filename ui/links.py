@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any, NoReturn
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -25,6 +26,10 @@ def change_scope(load: str) -> None:
 def to_card(row: Mapping[str, Any]) -> dict[str, str]:
     """The parameters that open a scorecard's drawer, from any row that has its key."""
     return scope() | {name: str(row[name]) for name in CARD if row.get(name) is not None}
+
+
+def drawer_address(row: Mapping[str, Any]) -> str:
+    return f"drawer?{urlencode(to_card(row))}"
 
 
 def open_drawer(row: Mapping[str, Any]) -> NoReturn:

@@ -37,13 +37,15 @@ def digest(stamp: tuple[object, ...], _audit: Audit) -> Digest:
     points = overview.scatter_points(cards)
     by_load = cards.group_by("load").agg(number=(pl.col("cause") == "unexplained").sum(), of=pl.count("reported_bp"))
     many = by_load.filter(pl.col("number") >= 10, pl.col("number") * 5 >= pl.col("of")).sort("load")
+    causes = summary.cause_counts(_audit)
+    height = max(440, 60 + 61 * len(causes))  # as tall as the list of causes beside it
     return Digest(
         answer=summary.answer(_audit),
-        causes=summary.cause_counts(_audit),
+        causes=causes,
         unexplained=dict(many.select("load", "number").iter_rows()),
         points=points,
         comparable=cards["gap_bp"].count(),
-        scatter=spec_of(overview.totals_scatter(points)) if points.height else None,
+        scatter=spec_of(overview.totals_scatter(points, height)) if points.height else None,
         runs=Choices.of(_most_telling_first(cards), ("load", "group", "run", "judge")),
     )
 
@@ -55,7 +57,7 @@ def _most_telling_first(cards: pl.DataFrame) -> pl.DataFrame:
         causes=pl.col("cause").n_unique(), clamped=clamped.any(), wrong=pl.count("cause"), flagged=pl.max("flags") > 0
     )
     order = [
-        -(pl.col("causes") + pl.col("clamped")).cast(pl.Int64),
+        -(pl.col("causes") + 3 * pl.col("clamped")).cast(pl.Int64),
         -pl.col("wrong").cast(pl.Int64),
         ~pl.col("flagged"),
     ]
@@ -95,7 +97,7 @@ def scatter(known: Digest) -> None:
 
 
 def causes(view: View, known: Digest) -> None:
-    text.heading("Why they fail", "A cause is named only where it reproduces the reported total.")
+    text.heading("Why they fail", "Each cause reproduces the reported total.")
     text.tallies(
         [
             text.Tally(CAUSES[name][0], number, colours.CAUSE_COLOURS[name], f"{CAUSES[name][1].capitalize()}.")

@@ -25,9 +25,9 @@ def tag(element: str, *children: str | None, **attributes: str) -> Markup:
     return Markup(f"<{name}{listed}>{inside}</{name}>")
 
 
-def answer(sentence: str) -> None:
+def answer(sentence: str, about: str = "") -> None:
     """The page's answer, straight under its title."""
-    st.html(tag("p.cf-answer", sentence))
+    st.html(tag("p.cf-answer", tag("b", f"{about}. ") if about else None, sentence))
 
 
 def heading(words: str, about: str = "") -> None:

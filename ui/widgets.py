@@ -70,6 +70,7 @@ def choose_several(label: str, options: Options, param: str, name: Callable[[str
     def remember() -> None:
         found = (_nearest(choices, typed) for typed in st.session_state[key])
         st.query_params[param] = [each for each in found if each is not None]
+        st.query_params.pop("page", None)
 
     current = [each for each in dict.fromkeys(st.query_params.get_all(param)) if each in choices]
     st.session_state[key] = current
@@ -79,16 +80,20 @@ def choose_several(label: str, options: Options, param: str, name: Callable[[str
 
 def page_of(rows: pl.DataFrame, size: int, param: str, what: str) -> pl.DataFrame:
     """So many rows at a time. If there are more, it says so and offers the other pages."""
-    pages, key = -(-rows.height // size), f"page {param}"
+    pages = -(-rows.height // size)
     if pages <= 1:
         return rows
     asked = st.query_params.get(param, "")
     number = int(asked) if re.fullmatch("[1-9][0-9]{0,8}", asked) and int(asked) <= pages else 1
-    first = (number - 1) * size
-    st.session_state[key] = number
+    first, key = (number - 1) * size, f"{param} {number} of {pages}"
+
+    def remember() -> None:
+        st.query_params[param] = st.session_state[key]
+
     with st.container(horizontal=True, vertical_alignment="center"):
         text.note(f"{what} {first + 1:,} to {min(first + size, rows.height):,} of {rows.height:,}")
-        st.pagination(pages, key=key, on_change=lambda: st.query_params.update({param: st.session_state[key]}))
+        with st.container(horizontal_alignment="right", width=400):
+            st.pagination(pages, default=number, key=key, on_change=remember)
     return rows.slice(first, size)
 
 

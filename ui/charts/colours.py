@@ -15,8 +15,11 @@ GOOD, BAD, CAUTION, NEUTRAL = "#2e9466", "#d1453b", "#d9901a", "#8a94a0"
 #: What code worked out, and what the audited system claimed.
 COMPUTED, REPORTED = "#2a7fa5", "#8a63c9"
 
-#: For words and marks that a chart's theme does not colour.
+#: For marks that a chart's theme does not colour.
 INK = "#75818e"
+
+#: For words within a chart: the page's own text colour.
+TEXT = "currentColor"
 
 CAUSE_COLOURS = {
     "hidden_rows": "#d9901a",

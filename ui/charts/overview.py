@@ -4,6 +4,8 @@ totals_scatter(scatter_points(audit.scorecards))
 ranked_bars(*ranked_parts(audit.only(load=1, group="Depot roof", run="1")))
 """
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
@@ -38,7 +40,7 @@ def scatter_points(scorecards: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(kept)
 
 
-def totals_scatter(cards: pl.DataFrame) -> alt.LayerChart:
+def totals_scatter(cards: pl.DataFrame, height: int = 460) -> alt.LayerChart:
     """Reported against computed totals. Those that hold lie on the diagonal."""
     cause = pl.col("cause")
     titles = {name: title for name, (title, _) in CAUSES.items()}
@@ -55,11 +57,11 @@ def totals_scatter(cards: pl.DataFrame) -> alt.LayerChart:
     palette = {_HOLDS: colours.GOOD, **{titles[name]: colour for name, colour in colours.CAUSE_COLOURS.items()}}
     present = {name: colour for name, colour in (palette | {_SEVERAL: colours.INK}).items() if name in marks["verdict"]}
     shapes = ["circle" if name == _HOLDS else _SHAPES[place % len(_SHAPES)] for place, name in enumerate(present)]
-    legend = alt.Legend(title=None, orient="bottom", columns=3, labelLimit=200, symbolOpacity=1)
+    legend = alt.Legend(title=None, orient="bottom", columns=3, labelLimit=200, symbolOpacity=1, rowPadding=4)
     axis = alt.Axis(tickCount=5, grid=True)
     dots = (
         alt.Chart(marks)
-        .mark_point(filled=True, size=55, opacity=0.75, cursor="pointer", aria=False)
+        .mark_point(filled=True, size=70, opacity=0.75, cursor="pointer", aria=False)
         .encode(
             x=alt.X("computed:Q", title="Computed total", axis=axis),
             y=alt.Y("reported:Q", title="Reported total", axis=axis),
@@ -78,7 +80,7 @@ def totals_scatter(cards: pl.DataFrame) -> alt.LayerChart:
         .mark_line(color=colours.NEUTRAL, strokeDash=[4, 4], strokeWidth=1)
         .encode(x="computed:Q", y="reported:Q")
     )
-    return alt.layer(diagonal, dots, height=400, description="Reported against computed totals, by cause")
+    return alt.layer(diagonal, dots, height=height, description="Reported against computed totals, by cause")
 
 
 def in_rank_order(scorecards: pl.DataFrame) -> pl.DataFrame:
@@ -110,10 +112,10 @@ def ranked_parts(audit: Audit) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
-    """Totals as stacks of contributions. Hidden parts are pale and come last; what a clamp took is an outline."""
+    """Totals as stacks of contributions. Hidden parts are faded and come last; what a clamp took is an outline."""
     total, reported, size = pl.col("total_bp"), pl.col("reported_bp"), pl.col("contribution_bp")
-    figure = pl.when(~pl.col("eligible")).then(pl.lit("ineligible")).otherwise(points_text(total).fill_null("no total"))
     wrong = pl.col("status") == "mismatch"
+    figure = pl.when(~pl.col("eligible")).then(pl.lit("ineligible")).otherwise(points_text(total).fill_null("no total"))
     ends = bars.select(
         "card",
         "subject",
@@ -122,8 +124,8 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
         left=total / 100,
         right=pl.col("judged_bp") / 100,
         reported=reported / 100,
-        end=pl.max_horizontal(total, "judged_bp", reported, 0) / 100,
-        figure=figure + pl.when(wrong).then("  ≠ " + points_text(reported) + " reported").fill_null(""),
+        figure=figure,
+        claim=pl.when(wrong).then("≠ " + points_text(reported)).otherwise(points_text(reported)).fill_null("–"),
         mark=pl.when(wrong).then(pl.lit(colours.BAD)).otherwise(pl.lit(colours.INK)),
     )
     pieces = parts.join(ends.select("card", "bar", "subject"), on="card", maintain_order="left").select(
@@ -139,10 +141,15 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
     legend = dict(parts.select("title", "order").unique().sort("order", nulls_last=True).iter_rows())
     palette = [colours.NEUTRAL if at is None else colours.criterion_colours(at + 1)[-1] for at in legend.values()]
     names = alt.Axis(
-        labelExpr="slice(datum.value, 7)", labelLimit=230, labelFontSize=13, labelOverlap=False, ticks=False
+        labelExpr="slice(datum.value, 7)",
+        labelLimit=230,
+        labelFontSize=13,
+        labelOverlap=False,
+        labelFlush=False,
+        ticks=False,
     )
     y = alt.Y("bar:N", title=None, axis=names, scale=alt.Scale(domain=ends["bar"].to_list()))
-    scale = alt.Scale(domain=[0, max(100, *ends["end"]) * 1.12], nice=False)
+    scale = alt.Scale(domain=[0, max(100, *ends["reported"].fill_null(0).clip(None, 150))], nice=False, clamp=True)
     who = alt.Tooltip("subject:N", title="Subject")
     stacks = (
         alt.Chart(pieces)
@@ -156,7 +163,7 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
                 scale=alt.Scale(domain=[*legend], range=palette),
                 legend=alt.Legend(title=None, orient="top", columns=7 if sum(map(len, legend)) < 90 else 4),
             ),
-            opacity=alt.condition("datum.shown", alt.value(1), alt.value(0.35)),
+            opacity=alt.condition("datum.shown", alt.value(1), alt.value(0.4)),
             tooltip=[who, alt.Tooltip("criterion:N", title="Criterion"), alt.Tooltip("points:N", title="Computed")],
         )
     )
@@ -171,14 +178,27 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
         fill=alt.Fill("mark:N", scale=None),
         tooltip=[who, alt.Tooltip("reported:Q", title="Reported", format=".2f")],
     )
-    figures = whole.mark_text(align="left", dx=10, fontSize=12, fontWeight=600, cursor="pointer").encode(
-        x="end:Q", text="figure:N", fill=alt.Fill("mark:N", scale=None)
-    )
-    layers = [stacks.add_params(pick()), clamped, claims, figures]
+    gaps = whole.mark_rule(color=colours.BAD, opacity=0.6).encode(x="left:Q", x2="reported:Q")
+    layers = [
+        stacks.add_params(pick()),
+        clamped,
+        gaps.transform_filter("datum.claim[0] == '≠'"),
+        claims,
+        *_column(whole, "Computed", "figure", 70),
+        *_column(whole, "Reported", "claim", 140),
+    ]
     return alt.layer(*layers, height=24 * bars.height + 110, description="Ranked totals, stacked by criterion")
+
+
+def _column(bars: alt.Chart, title: str, field: str, offset: int) -> list[alt.Chart]:
+    """Figures to the right of the bars, under a title."""
+    style: dict[str, Any] = {"align": "right", "dx": offset, "fontSize": 13, "color": colours.TEXT, "x": "width"}
+    top = alt.Chart(pl.DataFrame({"title": [title]})).mark_text(y=-8, fontWeight=600, **style).encode(text="title:N")
+    fill = alt.condition(f"datum.{field}[0] == '≠'", alt.value(colours.BAD), alt.value(colours.TEXT))
+    return [top, bars.mark_text(cursor="pointer", **style).encode(text=f"{field}:N", fill=fill)]
 
 
 BARS_KEY = (
     "Bars are computed, and ◆ is the reported total, in red where it does not add up. "
-    "Pale parts were hidden, and a dashed outline is what a clamp took off."
+    "Faded parts were hidden, and a dashed outline is what a clamp took off."
 )

@@ -1,0 +1,38 @@
+"""A table whose text wraps, so that a sentence can be read whole. `st.dataframe` would cut it off."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from zlib import crc32
+
+import polars as pl
+import streamlit as st
+
+from ui import links
+from ui.text import Markup, tag
+
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+
+
+def draw(heads: Sequence[str], rows: Sequence[Sequence[str]], cards: pl.DataFrame, *, ticks: bool) -> pl.DataFrame:
+    """A click on a row opens the drawer of that row of `cards`. It gives the rows of `cards` that are ticked."""
+
+    def tick(cell: str, label: str) -> Markup | None:
+        box = tag("label", tag("input", type="checkbox", **{"aria-label": label}))
+        return tag(f"{cell}.cf-tick", box) if ticks else None
+
+    table = tag(
+        "table.cf-table",
+        tag("thead", tag("tr", tick("th", "Select all on this page"), *(tag("th", head) for head in heads))),
+        tag("tbody", *(tag("tr", tick("td", "Select"), *(tag("td", cell) for cell in row)) for row in rows)),
+    )
+    mount = st.components.v2.component("row_list", html='<div class="cf-list"></div>', js=_SCRIPT, isolate_styles=False)
+    # Other rows get another key, so that a tick never passes to the row that takes its place.
+    result = mount(
+        data=str(table),
+        key=f"rows {crc32(table.encode())}",
+        on_opened_change=lambda: None,
+        on_ticked_change=lambda: None,
+    )
+    if result.opened is not None:
+        links.open_drawer(cards.row(result.opened, named=True))
+    return cards[result.ticked] if result.ticked else cards.clear()
