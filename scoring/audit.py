@@ -35,7 +35,7 @@ def audit(records: Records, *, check_total_max: bool = True) -> Audit:
     cards, cells = core.score(sheet.cards, scores, rules)
     cells = _with_shown(cells, judgements, rules)
     cards = _with_weights(cards, cells).with_columns(
-        load=pl.lit(0, pl.Int64), parts_slack=reconcile.parts_slack(judgements, cells, rules)
+        load=pl.lit(0, pl.Int64), parts_slack=reconcile.parts_slack(judgements, cells, rules, records.score_decimals)
     )
 
     cards = reconcile.reconcile_totals(cards, rubric)

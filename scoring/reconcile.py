@@ -20,12 +20,17 @@ STATUS = pl.Enum(["reconciled", "mismatch", "unchecked"])
 _total, _unclamped = pl.col("total_bp"), pl.col("unclamped_bp")
 
 
-def parts_slack(judgements: pl.DataFrame, cells: pl.DataFrame, rules: Rules) -> pl.Expr:
+def score_decimals(judgements: pl.DataFrame) -> int:
+    """The most decimals that a valid score was printed with."""
+    printed = judgements.select(pl.col("score").filter(pl.col("state") == "valid").unique())
+    return int(printed.select(decimals(pl.col("score")).max()).item() or 0)
+
+
+def parts_slack(judgements: pl.DataFrame, cells: pl.DataFrame, rules: Rules, places: int | None = None) -> pl.Expr:
     """How far rounded scores can move each card's total, in micros: each by half a unit of their last decimal."""
     if not rules.settings.parts_rounded:
         return pl.lit(0, pl.Int64)
-    printed = judgements.select(pl.col("score").filter(pl.col("state") == "valid").unique())
-    unit = printed.select(last_unit(decimals(pl.col("score")).max().fill_null(0))).item()
+    unit = 10 ** (9 - (score_decimals(judgements) if places is None else places))
     half_unit = wide(pl.lit(unit)) * (FULL_BP * MICRO // 2) // pl.lit(rules.criteria["high"]).gather(pl.col("rule"))
     # A missing score that counts as 0 is given its share too, so that on one scale every card has the same slack.
     weight = wide("weight") * (pl.col("counted") & ~pl.col("is_price")).cast(pl.Int128)

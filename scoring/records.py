@@ -51,6 +51,8 @@ class Records:
     #: One rubric, or one for each group. Those of one load differ only in their names and criteria.
     rubric: Rubric | Mapping[str, Rubric]
     subjects: pl.DataFrame | None = None
+    #: For `parts_rounded`, how many decimals the scores were printed to, where these rows are only part of a file.
+    score_decimals: int | None = None
     #: What an error calls the two tables.
     judgements_name: str = "the judgements"
     subjects_name: str = "the subjects file"

@@ -210,7 +210,7 @@ def merge(audits: Sequence[Audit]) -> Audit:
         cells=cells,
         judgements=pl.concat([part.judgements for part in parts], how="diagonal"),
         subjects={load: rows for audit in audits for load, rows in audit.subjects.items()},
-        absent=pl.concat([audit.absent for audit in audits]),
+        absent=pl.concat(audit.absent for audit in audits).join(scorecards, on=[*SERIES, "subject"], how="anti"),
         found=found,
     )
 

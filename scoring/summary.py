@@ -36,7 +36,8 @@ def answer(audit: Audit) -> str:
         verb = "does" if mismatch == 1 else "do"
         parts = [f"{mismatch:,} of {counted(checked, 'total')} {verb} not add up; {number:,} {_why(cause, number)}."]
     else:
-        parts = ["The one total adds up." if checked == 1 else f"All {checked:,} totals add up."]
+        total = "reported total" if unchecked else "total"
+        parts = [f"The one {total} adds up." if checked == 1 else f"All {checked:,} {total}s add up."]
     if checked and unchecked:
         parts.append(f"{unchecked:,} more cannot be checked, as nothing was reported.")
     errors = sum(number for kind, number in audit.finding_counts.items() if kind in ERRORS)

@@ -15,7 +15,6 @@ from sqlite_utils import Database
 
 from scoring.audit import audit
 from scoring.errors import InputError
-from scoring.findings import ACROSS_RUNS
 from scoring.results import SERIES, Audit, merge
 from store import bulk, database, rows, sources
 from store.inputs import Inputs
@@ -152,9 +151,8 @@ def _free_run_names(result: Audit, earlier: pl.DataFrame) -> tuple[pl.Series, di
 def _compare_runs_afresh(db: Database, changed: Sequence[int], at_hand: dict[int, Audit]) -> None:
     involved = sorted(_sharing(db, changed))
     whole = merge([at_hand.get(number) or open_load(db, number) for number in involved])
-    findings = whole.findings.filter(pl.col("kind").is_in(ACROSS_RUNS))
     for number in changed:
-        rows.replace_across_runs(db, number, findings)
+        rows.replace_across_runs(db, number, whole.findings)
 
 
 def _sharing(db: Database, loads: Sequence[int]) -> set[int]:

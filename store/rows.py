@@ -16,6 +16,9 @@ from store.exports import VERDICT, reported_total
 TABLES = ("run_rows", "scorecard_rows", "claim_rows", "judgement_rows", "subject_rows", "finding_rows")
 _RUN = [*SERIES, "run"]
 
+#: These findings are the only stored results that another load can change.
+_ACROSS_LOADS = [*ACROSS_RUNS, "subject_absent"]
+
 
 def record_frames(
     load: int, audit: Audit, recorded_as: pl.Series, subjects: pl.DataFrame | None
@@ -44,12 +47,12 @@ def finding_frame(findings: pl.DataFrame, scorecard_id: pl.Expr) -> pl.DataFrame
 
 
 def replace_across_runs(db: Database, load: int, findings: pl.DataFrame) -> None:
-    """Findings that compare runs are the only stored results that another load can change."""
-    kinds = ", ".join("?" * len(ACROSS_RUNS))
+    kinds = ", ".join("?" * len(_ACROSS_LOADS))
     db.execute(
-        f"DELETE FROM finding_rows WHERE id BETWEEN ? AND ? AND kind IN ({kinds})", [*bulk.id_range(load), *ACROSS_RUNS]
+        f"DELETE FROM finding_rows WHERE id BETWEEN ? AND ? AND kind IN ({kinds})",
+        [*bulk.id_range(load), *_ACROSS_LOADS],
     )
-    own = findings.filter(pl.col("kind").is_in(ACROSS_RUNS), load=load)
+    own = findings.filter(pl.col("kind").is_in(_ACROSS_LOADS), load=load)
     if own.height:
         own = own.join(scorecard_keys(db, load), on=KEY, nulls_equal=True, maintain_order="left")
         bulk.append(db, "finding_rows", load, finding_frame(own, pl.col("id")))

@@ -95,6 +95,14 @@ def test_a_later_load_joins_as_a_further_run_and_leaves_again(store):
     ]
 
 
+def test_a_subject_that_another_load_scored_is_not_absent(store):
+    first = loads.load(store, inputs(TUESDAY, RUBRIC, "subject\np\nq"))
+    loads.load(store, inputs("subject,a,b\np,10,10", RUBRIC, "subject\np\nq"))
+    assert sql(store, "SELECT subject, kind FROM findings") == []
+    loads.remove(store, first.load.id)
+    assert sql(store, "SELECT subject, kind FROM findings") == [("q", "subject_absent")]
+
+
 def test_a_load_that_fails_halfway_leaves_nothing(store, monkeypatch):
     loads.load(store, inputs(MONDAY, RUBRIC))
     before, append = dump(store), bulk.append
