@@ -18,6 +18,8 @@ from store.packs.manifest import Format, Load, Manifest, Scope
 from store.packs.report import report
 
 REPORT = "report.html"
+#: The tables that not every pack has.
+OPTIONAL = ("subjects", "reviews", "awards")
 
 #: A file's bytes, a piece at a time.
 Pieces = Callable[[], Iterable[bytes]]

@@ -32,6 +32,8 @@ class Source(_Entry):
     #: What the readers call it, since a run can be named after its file.
     name: str
     path: str
+    #: Of the whole file, where this is only one group's lines of it.
+    cut_from: Sha256 | None = None
 
 
 class Withheld(_Entry):
@@ -56,6 +58,9 @@ class Load(_Entry):
     renamed_runs: list[RenamedRun] = []
     sources: list[Source] = []
     withheld: list[Withheld] = []
+
+    def withholds(self, role: str) -> bool:
+        return any(each.role == role for each in self.withheld)
 
 
 class Scope(_Entry):

@@ -1,6 +1,6 @@
 """A load's records again: from its source files, or from a pack's tables where those files are withheld."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,14 +8,34 @@ import polars as pl
 
 from scoring.audit import audit
 from scoring.errors import InputError
-from scoring.records import DEFAULT_NAMES, JUDGEMENT_ROLES, Records
+from scoring.records import DEFAULT_NAMES, JUDGEMENT_ROLES, KEY_ROLES, Records
 from scoring.results import Audit
 from scoring.rubric import Rubric
 from store.exports import SUBJECTS_LOAD
 from store.inputs import SourceFile
-from store.packs.manifest import RenamedRun
+from store.packs.manifest import Load, RenamedRun
 from store.readers.options import ReadOptions
-from store.reading import read_inputs
+from store.reading import read_inputs, read_subjects
+
+#: Gives an export's `judgements` or `subjects`, which may hold other loads too.
+Tables = Callable[[str], pl.DataFrame | None]
+
+
+def audit_again(load: Load, files: Sequence[SourceFile], rubrics: Sequence[Rubric], tables: Tables = {}.get) -> Audit:
+    if load.withholds("judgements"):
+        records = _from_table(load.id, tables("judgements"), rubrics)
+        options = read_options(load.options)
+        for file in (file for file in files if file.role == "subjects"):
+            given = rubrics[0] if len(rubrics) == 1 else None
+            subjects = read_subjects(file, given, replace(options, sheet=options.subjects_sheet))
+            records = replace(records, subjects=subjects.frame)
+    else:
+        records = from_sources(files, rubrics, load.options)
+    if load.withholds("subjects"):
+        records = _with_subjects(records, load.id, tables("subjects"))
+    if not load.withholds("judgements"):
+        records = renamed(records, load.renamed_runs)
+    return audit(records, check_total_max=False).as_load(load.id)
 
 
 def from_sources(files: Sequence[SourceFile], rubrics: Sequence[Rubric], words: Sequence[str]) -> Records:
@@ -47,27 +67,29 @@ def read_options(words: Sequence[str]) -> ReadOptions:
         raise InputError(f"{' '.join(words)!r} are not options that files are read with.") from None
 
 
-def from_tables(
-    load: int, judgements: pl.DataFrame, subjects: pl.DataFrame | None, rubrics: Mapping[str, Rubric]
-) -> Records:
-    """From the `judgements` and `subjects` of an export, which may hold other loads too."""
-    rows = judgements.filter(pl.col("load").cast(pl.String) == str(load))
+def _of_load(table: pl.DataFrame | None, column: str, load: int) -> pl.DataFrame:
+    if table is None or not {"group", "subject", column, "audited_with"} <= set(table.columns):
+        raise InputError(f"A source of load {load} is withheld, and the table that stands for it is not whole.")
+    return table.cast(pl.String).filter(pl.col(column) == str(load))
+
+
+def _from_table(load: int, judgements: pl.DataFrame | None, rubrics: Sequence[Rubric]) -> Records:
+    rows, known = _of_load(judgements, "load", load), {rubric.sha256: rubric for rubric in rubrics}
     used = dict(rows.select("group", "audited_with").unique().sort(pl.all()).iter_rows())
-    if not used or not set(used.values()) <= set(rubrics):
-        raise InputError(f"The judgements of load {load} are not there, or name a rubric that is not in the pack.")
-    by_group = {group: rubrics[sha256] for group, sha256 in used.items()}
+    keyed = all(role in rows and not rows[role].has_nulls() for role in KEY_ROLES) and "score" in rows
+    if not (used and keyed and set(used.values()) <= set(known)):
+        raise InputError(f"The judgements of load {load} lack a key, or name a rubric that is not the load's.")
+    by_group = {group: known[sha256] for group, sha256 in used.items()}
     roles = [role for role in JUDGEMENT_ROLES if role == "score" or (role in rows and rows[role].count())]
-    records = Records(
-        rows.select(roles).cast(pl.String),
+    return Records(
+        rows.select(roles),
         by_group if len(set(used.values())) > 1 else next(iter(by_group.values())),
         judgements_name="the pack's judgements",
     )
-    return with_subjects(records, load, subjects)
 
 
-def with_subjects(records: Records, load: int, subjects: pl.DataFrame | None) -> Records:
-    """With the subjects of an export, in place of a subjects file."""
-    if subjects is None or (rows := subjects.filter(pl.col(SUBJECTS_LOAD).cast(pl.String) == str(load))).is_empty():
+def _with_subjects(records: Records, load: int, subjects: pl.DataFrame | None) -> Records:
+    if subjects is None or (rows := _of_load(subjects, SUBJECTS_LOAD, load)).is_empty():
         return records
     rubrics = [records.rubric] if isinstance(records.rubric, Rubric) else records.rubric.values()
     needed = {name for rubric in rubrics for name in rubric.subject_columns}
@@ -81,13 +103,10 @@ def with_subjects(records: Records, load: int, subjects: pl.DataFrame | None) ->
     return replace(records, judgements=judgements, subjects=rows, subjects_name="the pack's subjects")
 
 
-def audit_again(records: Records, load: int, renamed: Sequence[RenamedRun] = ()) -> Audit:
-    result = audit(records, check_total_max=False)
-    if not renamed:
-        return result.as_load(load)
-    names = pl.DataFrame(
-        [(each.group, each.recorded_as, each.run) for each in renamed], ["group", "run", "new"], orient="row"
-    )
-    cards = result.scorecards.select("group", "run")
-    cards = cards.join(names.unique(cards.columns, keep="first"), on=cards.columns, how="left", maintain_order="left")
-    return result.as_load(load, pl.lit(cards.select(pl.coalesce("new", "run")).to_series()))
+def renamed(records: Records, runs: Sequence[RenamedRun]) -> Records:
+    if not runs:
+        return records
+    key = ["group", "run"]
+    names = pl.DataFrame([(each.group, each.recorded_as, each.run) for each in runs], [*key, "new"], orient="row")
+    rows = records.judgements.join(names.unique(key, keep="first"), on=key, how="left", maintain_order="left")
+    return replace(records, judgements=rows.with_columns(run=pl.coalesce("new", "run")).drop("new"))

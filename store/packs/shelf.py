@@ -10,36 +10,37 @@ from store.inputs import Inputs, SourceFile
 from store.packs.contents import Pack, Pieces
 from store.packs.manifest import Load, Source, free_path
 
-Given = tuple[str, str, Pieces]
-
 
 class Shelf:
     def __init__(self) -> None:
         self.pieces: dict[str, Pieces] = {}
         self._taken: set[str] = set()
 
-    def add(self, files: Sequence[Given]) -> list[Source]:
-        """One load's files, each a role, a name and its bytes.
+    def add(self, files: Sequence[tuple[Source, Pieces]]) -> list[Source]:
+        """One load's files, with their paths filled in.
 
         The folders that they came from are the user's own business, unless it takes those to tell the runs apart.
         """
-        scores = [PurePath(name.removesuffix(".gz")).name for role, name, _ in files if role == "judgements"]
+        scores = [PurePath(file.name.removesuffix(".gz")).name for file, _ in files if file.role == "judgements"]
         alike = len(set(scores)) < len(scores)
-        sources = []
-        for role, name, pieces in files:
-            path = free_path("sources", name, self._taken)
+        placed = []
+        for file, pieces in files:
+            path = free_path("sources", file.name, self._taken)
             self._taken.add(path.casefold())
             self.pieces[path] = pieces
-            sources.append(
-                Source(role=role, name=name if alike and role == "judgements" else PurePath(name).name, path=path)
-            )
-        return sources
+            name = file.name if alike and file.role == "judgements" else PurePath(file.name).name
+            placed.append(file.model_copy(update={"name": name, "path": path}))
+        return placed
+
+
+def whole_file(file: SourceFile, cut_from: str | None = None) -> tuple[Source, Pieces]:
+    return Source(role=file.role, name=file.name, path="", cut_from=cut_from), partial(_pieces, file)
 
 
 def of_inputs(inputs: Inputs, result: Audit) -> Pack:
     """The pack that a new store would give after loading these inputs."""
     shelf = Shelf()
-    sources = shelf.add([(file.role, file.name, partial(_pieces, file)) for file in inputs.sources])
+    sources = shelf.add([whole_file(file) for file in inputs.sources])
     load = Load(id=1, name=inputs.name, rubrics=sorted(result.rubrics), options=list(inputs.options), sources=sources)
     return Pack(result.as_load(1), [load], shelf.pieces)
 
