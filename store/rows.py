@@ -54,7 +54,7 @@ def replace_across_runs(db: Database, load: int, findings: pl.DataFrame) -> None
     )
     own = findings.filter(pl.col("kind").is_in(_ACROSS_LOADS), load=load)
     if own.height:
-        own = own.join(scorecard_keys(db, load), on=KEY, nulls_equal=True, maintain_order="left")
+        own = own.join(scorecard_keys(db, load), on=KEY, how="left", nulls_equal=True, maintain_order="left")
         bulk.append(db, "finding_rows", load, finding_frame(own, pl.col("id")))
 
 
