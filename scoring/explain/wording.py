@@ -1,0 +1,45 @@
+"""Weights, criteria and rows as a sentence names them."""
+
+from collections.abc import Sequence
+
+from scoring.explain.table import Floats, Table
+from scoring.records import DEFAULT_NAMES
+
+_MOST_NAMES = 10
+
+
+def percent(share: float) -> str:
+    """0.125 as `12.5%`."""
+    return f"{round(100 * share, 2) + 0:g}%"
+
+
+def total_text(total: float) -> str:
+    return f"{total:.9g}"
+
+
+def joined(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMES:
+        return f"{', '.join(names[: _MOST_NAMES - 1])} and {len(names) - _MOST_NAMES + 1:,} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def named(table: Table, places: Sequence[int]) -> str:
+    return joined([table.rubric.criteria[place].title for place in places])
+
+
+def shares_text(table: Table, shares: Floats) -> str:
+    if len(shares) > 1 and shares.min() == shares.max():
+        return f"{len(shares)} equal weights"
+    criteria = table.rubric.criteria
+    return joined([f"{each.title} {percent(share)}" for each, share in zip(criteria, shares, strict=True)])
+
+
+def subject_at(table: Table, row: int) -> str:
+    card = table.cards.select("subject", *DEFAULT_NAMES).row(int(table.rows[row]), named=True)
+    return place_text(card)
+
+
+def place_text(card: dict[str, str | None]) -> str:
+    """`Acme (run 2)`, from a row that has a scorecard's key."""
+    place = [f"{name} {card[name]:.80}" for name, usual in DEFAULT_NAMES.items() if card[name] not in (None, usual)]
+    return f"{card['subject']:.80}" + (f" ({', '.join(place)})" if place else "")
