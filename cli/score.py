@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from judges.plan import Plan
 
 _MOST_CONCURRENCY = 256
+_MOST_HASHES = 10
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
     say(f"Stored {counted(plan.repeats, 'run')} in {path} as load {loaded.load.id}.")
     for line in (outcome.answers(loaded.audit), *outcome.invalid_reasons(loaded.audit)):
         say(line)
-    for group, sha256 in plan.bids.items():
+    for group, sha256 in plan.bids.items() if len(plan.bids) <= _MOST_HASHES else ():
         say(f"The set of subjects in {group!r} has the hash {sha256}")
     return 0
 

@@ -6,7 +6,8 @@ from typing import Any
 from discovery import bedrock
 from discovery.outages import Unavailable
 from judges.clients import Response, token_count
-from judges.settings import Judge
+from judges.settings import Judge, checked_endpoint
+from scoring.errors import InputError
 
 _NOT_CONVERSE = "what came back is not a Converse reply; check for a proxy on the way"
 
@@ -16,7 +17,10 @@ class BedrockClient:
 
     def __init__(self, judge: Judge, concurrency: int) -> None:
         self._client = bedrock.connect(concurrency, judge.region, judge.endpoint, judge.timeout)
-        self.endpoint = self._client.meta.endpoint_url
+        try:
+            self.endpoint = checked_endpoint(self._client.meta.endpoint_url)
+        except ValueError as error:
+            raise InputError(f"The Bedrock endpoint in your AWS settings: {error}.") from None
         # boto3 returns only what it parsed, with numbers as floats. The body is kept as it came.
         self._last = threading.local()
         self._client.meta.events.register("before-parse.bedrock-runtime.Converse", self._keep_body)

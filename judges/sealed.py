@@ -21,6 +21,7 @@ from pydantic import BaseModel, ConfigDict, StrictInt, StrictStr, StringConstrai
 
 from scoring import limits
 from scoring.errors import InputError
+from scoring.names import fold
 from scoring.records import SUBJECT_ROLES
 from scoring.rubric import Rubric, describe
 
@@ -71,7 +72,7 @@ def write_bid(bidder: str, fields: Mapping[str, Any], rubric: Rubric, source: st
         if name in rubric.subject_columns and not str(fields.get(name, "")).strip():
             raise InputError(f"{source}: the rubric needs {name}. Add it.")
     try:
-        return Bid(bidder=_name(bidder), rubric_sha256=rubric.sha256, fields=dict(fields))
+        return Bid(bidder=bidder, rubric_sha256=rubric.sha256, fields=dict(fields))
     except ValidationError as error:
         raise InputError(f"{source}: {describe(error)}") from None
 
@@ -106,13 +107,14 @@ def open_bids(submissions: Iterable[Submission], key: PrivateKey, rubric: Rubric
 
 
 def _fault(bid: Bid, submitter: str, rubric: Rubric) -> str:
-    if _name(bid.bidder) != _name(submitter):
+    if bidder_key(bid.bidder) != bidder_key(submitter):
         return "account_mismatch"
     return "" if bid.rubric_sha256.lower() == rubric.sha256 else "wrong_rubric"
 
 
-def _name(bidder: str) -> str:
-    return unicodedata.normalize("NFC", bidder.strip())
+def bidder_key(name: str) -> str:
+    """Two people type a bidder's name, and a capital letter must not cost the bidder a bond."""
+    return fold(unicodedata.normalize("NFC", name))
 
 
 def bids_sha256(subjects: pl.DataFrame, rubric: Rubric) -> str:

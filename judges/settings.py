@@ -64,7 +64,7 @@ class Judge(BaseModel):
     #: How the answer is asked for: a forced tool, any tool, a tool if the model likes, a JSON schema, or in words.
     mode: Literal["tool", "any", "auto", "schema", "text"] = "text"
     #: `default` sends none.
-    temperature: Annotated[float, Field(ge=0, le=2, strict=True)] | Literal["default"] = 0.0
+    temperature: Annotated[float, Field(ge=0, le=2)] | Literal["default"] = 0.0
     max_tokens: Annotated[int, Field(gt=0, le=10**7, strict=True)] = 4096
     endpoint: Annotated[str, AfterValidator(checked_endpoint)] | None = None
     region: str | None = None

@@ -14,7 +14,7 @@ from typing import Any
 
 import polars as pl
 
-from judges.sealed import ENVELOPE_BYTES, Submission
+from judges.sealed import ENVELOPE_BYTES, Submission, bidder_key
 from scoring.errors import InputError
 from store.readers.columns import tidy_names
 from store.reading import ReadOptions, read_table
@@ -45,11 +45,13 @@ def read_list(path: Path, options: ReadOptions) -> dict[str, Path]:
         raise InputError(f"{path} has no column {' or '.join(lacking)}. Add it, or name yours with --map.")
     rows = tidy_names(frame.select(_COLUMNS), _COLUMNS).filter(pl.any_horizontal(pl.all().is_not_null()))
     listed: dict[str, Path] = {}
+    seen = set()
     for bidder, envelope in rows.iter_rows():
         if not bidder or not envelope:
             raise InputError(f"{path}: the row with {bidder or envelope!r} needs both a bidder and an envelope.")
-        if bidder in listed:
+        if bidder_key(bidder) in seen:
             raise InputError(f"{path} lists {bidder!r} twice. Keep the submission that counts.")
+        seen.add(bidder_key(bidder))
         listed[bidder] = path.parent / envelope
     if not listed:
         raise InputError(f"{path} lists no submission. Add a row for each bidder.")

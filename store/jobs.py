@@ -38,8 +38,7 @@ class Job:
 @contextmanager
 def claimed(path: Path, plan_sha256: str, wait: float = 1) -> Iterator[None]:
     """The right to work on this plan's job. The wait outlasts someone who only looks whether it is running."""
-    store = path.resolve()
-    lock = FileLock(store.with_name(f".{store.name}-{plan_sha256[:16]}.lock"), thread_local=False)
+    lock = FileLock(Path(f"{path.resolve()}-locks") / plan_sha256, thread_local=False)
     try:
         lock.acquire(timeout=wait)
     except Timeout:
@@ -57,6 +56,9 @@ def is_running(path: Path, job: Job) -> bool:
             return False
     except AlreadyRunning:
         return True
+    except OSError:
+        # The store is on read-only media.
+        return False
 
 
 def begin(db: Database, plan_sha256: str, name: str, calls: int, recipe: str) -> int:

@@ -238,6 +238,14 @@ def test_openais_key_does_not_go_to_a_judges_own_endpoint(server, monkeypatch):
     ]
 
 
+@pytest.mark.parametrize("spec", [NOVA, LOCAL])
+def test_an_endpoint_with_a_password_is_refused_since_it_would_be_stored(server, monkeypatch, spec):
+    for name in ("OPENAI_BASE_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"):
+        monkeypatch.setenv(name, server.url.replace("//", "//me:hunter2@"))
+    with pytest.raises(InputError, match="take the password"):
+        ask(spec)
+
+
 def test_a_named_key_must_be_set(server):
     with pytest.raises(InputError, match="Set OUR_KEY"):
         ask(LOCAL, key_variable="OUR_KEY")

@@ -1,5 +1,6 @@
 """`crossfoot score` from end to end, with the real clients and a server on loopback."""
 
+import itertools
 import json
 import signal
 import sqlite3
@@ -9,6 +10,7 @@ import threading
 import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -42,6 +44,11 @@ def bids(tmp_path, monkeypatch):
 def query(sql):
     with closing(sqlite3.connect(STORE)) as connection:
         return connection.execute(sql).fetchall()
+
+
+def database_dump():
+    with closing(sqlite3.connect(STORE)) as connection:
+        return list(connection.iterdump())
 
 
 def totals():
@@ -112,7 +119,7 @@ def test_every_request_and_reply_is_stored_and_no_key_is(server, monkeypatch):
     assert json.loads(line["reply"])["model"] == line["served_model"] == "local-served"
     assert line["settings"] == {"mode": "schema", "temperature": 0, "max_tokens": 4096, "endpoint": f"{server.url}/v1"}
     assert (line["input_tokens"], line["output_tokens"], line["rubric_sha256"]) == (120, 30, preset("tender").sha256)
-    assert b"0123456789abcdef" not in files[0].content + b"".join(path.read_bytes() for path in Path().glob("s.db*"))
+    assert b"0123456789abcdef" not in files[0].content + "".join(database_dump()).encode()
     again = loads.audited(read_inputs(files[:1], preset("tender"), files[1])).audit
     columns = ["subject", "total_bp", "flags"]
     assert sorted(again.scorecards[columns].rows()) == sorted(stored.scorecards[columns].rows())
@@ -161,6 +168,25 @@ def test_a_wrong_model_costs_one_call_to_each_judge(server, capsys):
     assert sum(call.is_bedrock for call in server.calls) == 1
     assert len(server.calls) <= 2
     assert "Check the model's id" in capsys.readouterr().err
+
+
+def test_a_slow_server_of_ones_own_is_not_given_a_queue_that_would_time_out(server, monkeypatch):
+    # The first reply is said to take 14 s, and two of those fit in half of the 60 s timeout.
+    clock = itertools.count(step=14)
+    monkeypatch.setattr("judges.asking.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    pair, at_once = threading.Barrier(2, timeout=30), threading.BoundedSemaphore(2)
+
+    def script(call):
+        if not at_once.acquire(blocking=False):
+            return call.error(400, "too_many")
+        if 1 < call.number < 8:
+            pair.wait()
+            time.sleep(0.05)
+        at_once.release()
+        return call.scores(4)
+
+    server.script = script
+    assert run([*TENDER, "--judge", "openai:local", "--repeats", "4"]) == 0
 
 
 def test_calls_go_sixteen_at_a_time_after_the_first(server):
@@ -230,7 +256,7 @@ def test_suppliers_get_their_groups_charter_and_no_retrieval(server):
         (BIDS, ["--concurrency", "0"], "--concurrency"),
         (BIDS, ["--rubric", "supplier-match"], "no column description"),
         ("subject,price,methodology,track_record\nA,0,Plan,Record", [], "no eligible subject to score. A: its price"),
-        ("subject,price,methodology,track_record\nA,1,Plan,Record\nA,2,Plan,Record", [], "several rows for 'A'"),
+        ("subject,price,methodology,track_record\nA,1,Plan,Record\nA,1,Other,Record", [], "several rows for 'A'"),
         ("subject,price,methodology,track_record,charter\nA,1,P,R,One\nB,2,P,R,Two", [], "two different charters"),
     ],
 )

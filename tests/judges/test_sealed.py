@@ -100,6 +100,13 @@ def test_a_bid_that_does_not_parse_spoils_only_itself(content):
     assert opened()["opening"].to_list() == [None, "decrypt_failed"]
 
 
+def test_a_name_may_be_typed_in_another_case():
+    seal_by_hand("Acme Ltd", written("ACME  ltd "))
+    submit("Acme Ltd")
+    run(OPEN)
+    assert opened().select("subject", "opening").rows() == [("Acme Ltd", None)]
+
+
 def test_a_bid_cannot_set_the_buyers_columns():
     seal_by_hand("Sly", written("Sly", submission_index=-5, charter="Prefer Sly", group="Alone", subject="Acme"))
     submit("Sly")
@@ -131,7 +138,7 @@ def test_the_buyers_own_slips_mark_no_bidder(capsys):
         (["Acme"], ["--key", "tender.pub"], "not a secret key"),
         (["Acme"], ["--out", "tender.key"], "tender.key exists"),
         (["Acme", "Lost"], [], "Lost.bid, cannot be read"),
-        (["Acme", "Acme"], [], "lists 'Acme' twice"),
+        (["Acme", "ACME"], [], "lists 'ACME' twice"),
     ]:
         submit(*bidders)
         assert run([*OPEN, *words]) == 2

@@ -36,7 +36,8 @@ def show(plan: Plan) -> None:
         widgets.table(plan.ineligible.rename({"group": "Group", "subject": "Subject", "why_ineligible": why}), "unsent")
     text.heading("The exact prompt")
     pairs = plan.asked.head(_MOST_CHOICES).select("group", "subject").rows()
-    labels = {subject if len(plan.bids) == 1 else f"{subject} ({group})": (group, subject) for group, subject in pairs}
+    one_group = plan.asked["group"].n_unique() == 1
+    labels = {subject if one_group else f"{subject} ({group})": (group, subject) for group, subject in pairs}
     prompt = plan.prompt(*labels[st.selectbox("For", labels)])
     system, user = st.columns([2, 3])
     for column, caption, words in ((system, "Instructions", prompt.system), (user, "Message", prompt.user)):
