@@ -81,7 +81,7 @@ class Drawer:
         weight = wide("weight")
         return self.audit.contributions.with_columns(
             title=self.audit.criteria["title"],
-            share_bp=((weight * 2 * FULL_BP // weight.sum() + 1) // 2).fill_null(0).cast(pl.Int64),
+            share_bp=(weight * FULL_BP // weight.sum()).fill_null(0).cast(pl.Int64),
             judged_bp=self._judged["raw_micro"] // MICRO,
             used_bp=pl.col("score_micro") // MICRO,
         )
@@ -180,25 +180,25 @@ class Drawer:
             return " and ".join(["Every row with a score was hidden", *moves]) + ", and"
         if hidden:
             rows, change = counted(self._hidden.height, "hidden row"), hidden[-1].end_bp - hidden[0].start_bp
-            share = percent(int(self._hidden["share_bp"].sum()))
+            share = percent(int(self._hidden["weight"].sum()) * FULL_BP // int(self.rows["weight"].sum()))
             moves.insert(0, f"{rows} with {share} of the weight {_moves(change, self._hidden.height)}")
         if moves:
             start = (shown or self._of("row"))[-1].end_bp
-            return f"{'The shown' if hidden else 'As judged, the'} rows come to {points(start)}, but {' and '.join(moves)}, so"
+            which = "The shown" if hidden else "As judged, the"
+            return f"{which} rows come to {points(start)}, but {' and '.join(moves)}, so"
         return f"{self._greatest_loss()}, so"
 
     def _greatest_loss(self) -> str:
-        missing = self.card["missing_weight_bp"]
-        if missing:
-            effect = "counts as 0" if self.rubric.missing == "zero" else "is shared among the other rows"
-            return f"{percent(missing)} of the weight has no valid score and {effect}"
+        missing = percent(self.card["missing_weight_bp"]) + " of the weight has no valid score"
+        if self.card["missing_weight_bp"] and self.rubric.missing == "zero":
+            return f"{missing} and counts as 0"
+        opening = f"{missing} and is left out" if self.card["missing_weight_bp"] else "No weight is hidden"
         lost = wide("weight") * (FULL_BP - pl.col("used_bp"))
-        for row in self.rows.filter(lost > 0).sort(-lost, "order").head(1).iter_rows(named=True):
-            return (
-                f"No weight is hidden; {row['title']} costs the most, at {points(row['used_bp'])} "
-                f"with {percent(row['share_bp'])} of the weight"
-            )
-        return "Every row has full marks"
+        for row in (
+            self.rows.filter(lost > 0).sort(lost, descending=True, maintain_order=True).head(1).iter_rows(named=True)
+        ):
+            return f"{opening}; {row['title']} costs the most, at {points(row['used_bp'])} of 100"
+        return f"{opening}; every score is full marks"
 
     def _verdict(self) -> str:
         card = self.card

@@ -1,5 +1,6 @@
 """A drawer's tables: as shown beside as it should be, every row with its evidence, and its findings."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -62,7 +63,9 @@ def side_by_side(drawer: Drawer, rows: pl.DataFrame, judgements: Mapping[int | N
     ]
     left = tag(
         f"section.cf-panel.cf-{_VERDICTS[card['status']]}",
-        _header("As shown", total or "–", f"reported{out_of}", rank, card["reported_tier"], card["reported_flags"]),
+        _header(
+            "As shown", _brief(total or "–"), f"reported{out_of}", rank, card["reported_tier"], card["reported_flags"]
+        ),
         _table([_head("Criterion"), screen, _head("Score", "judged")], shown),
     )
     right = tag(
@@ -89,10 +92,12 @@ def _header(title: str, total: str, origin: str, rank: object, tier: str | None,
 
 def _shown_row(row: Row, judgements: list[Row], recorded: bool) -> Markup:
     on_screen = ", ".join(dict.fromkeys(each["shown_score"] for each in judgements if each["shown_score"]))
-    scores = ", ".join(
-        each["figure"] for each in judgements if each["state"] in ("valid", "invalid") and each["figure"]
-    )
-    behind = _clip(scores, 40) or _absent("price formula" if row["is_price"] else "no score")
+    scores = [
+        _brief(each["figure"] or "–") + " (invalid)" * (each["state"] == "invalid")
+        for each in judgements
+        if each["state"] in ("valid", "invalid")
+    ]
+    behind = _clip(", ".join(scores), 40) or _absent("price formula" if row["is_price"] else "no score")
     if not row["shown"]:
         return _line(row, badge("Hidden", "warning"), behind)
     return _line(row, _clip(on_screen, 60) or _absent("not recorded" if recorded else ""), behind)
@@ -185,7 +190,7 @@ def _judgement(row: Row) -> Markup:
         *cited,
         tag("small", "Missing evidence: ", _clip(row["missing_evidence"])) if row["missing_evidence"] else None,
     )
-    figure = "–" if row["state"] == "missing" else _clip(row["figure"] or "–", 40)
+    figure = "–" if row["state"] == "missing" else _brief(row["figure"] or "–")
     return tag("div.cf-judgement", tag("strong", figure), words)
 
 
@@ -212,6 +217,11 @@ def _head(name: str, origin: str = "") -> Markup:
 
 def _absent(words: str) -> Markup:
     return tag("span.cf-absent", words)
+
+
+def _brief(figure: str) -> str:
+    """`2.333333333` as `2.3333…`."""
+    return _clip(re.sub(r"(\.[0-9]{4})[0-9]+$", r"\1…", figure), 24)
 
 
 def _clip(words: str, most: int = _MOST_CHARACTERS) -> str:

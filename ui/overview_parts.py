@@ -51,17 +51,13 @@ def digest(stamp: tuple[object, ...], _audit: Audit) -> Digest:
 
 
 def _most_telling_first(cards: pl.DataFrame) -> pl.DataFrame:
-    """By how many kinds of fault a run's bars would show, and then by how many of them are wrong."""
+    """By how many kinds of fault a run's bars would show, then by how many are wrong, and then by their number."""
     clamped = (pl.col("total_bp") != pl.col("unclamped_bp")).fill_null(False)
     scores = cards.group_by("contest").agg(
-        causes=pl.col("cause").n_unique(), clamped=clamped.any(), wrong=pl.count("cause"), flagged=pl.max("flags") > 0
+        faults=pl.col("cause").n_unique() + 3 * clamped.any(), wrong=pl.count("cause"), bars=pl.len()
     )
-    order = [
-        -(pl.col("causes") + 3 * pl.col("clamped")).cast(pl.Int64),
-        -pl.col("wrong").cast(pl.Int64),
-        ~pl.col("flagged"),
-    ]
-    return cards.join(scores, on="contest").sort(*order, "load", "group", "run", "judge")
+    most = (-pl.col(name).cast(pl.Int64) for name in ("faults", "wrong", "bars"))
+    return cards.join(scores, on="contest").sort(*most, "load", "group", "run", "judge")
 
 
 def counts(audit: Audit) -> None:

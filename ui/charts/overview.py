@@ -80,7 +80,7 @@ def totals_scatter(cards: pl.DataFrame, height: int = 460) -> alt.LayerChart:
         .mark_line(color=colours.NEUTRAL, strokeDash=[4, 4], strokeWidth=1)
         .encode(x="computed:Q", y="reported:Q")
     )
-    return alt.layer(diagonal, dots, height=height, description="Reported against computed totals, by cause")
+    return _layered([diagonal, dots], height, "Reported against computed totals, by cause")
 
 
 def in_rank_order(scorecards: pl.DataFrame) -> pl.DataFrame:
@@ -187,7 +187,11 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
         *_column(whole, "Computed", "figure", 70),
         *_column(whole, "Reported", "claim", 140),
     ]
-    return alt.layer(*layers, height=24 * bars.height + 110, description="Ranked totals, stacked by criterion")
+    return _layered(layers, 24 * bars.height + 120, "Ranked totals, stacked by criterion")
+
+
+def _layered(layers: list[alt.Chart], height: int, description: str) -> alt.LayerChart:
+    return alt.LayerChart(layer=layers, height=height, description=description)
 
 
 def _column(bars: alt.Chart, title: str, field: str, offset: int) -> list[alt.Chart]:

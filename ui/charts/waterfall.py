@@ -37,7 +37,7 @@ def waterfall(steps: Sequence[Step]) -> alt.LayerChart:
     joints = base.transform_filter("datum.next").mark_rule(color=colours.NEUTRAL, yOffset=9, y2Offset=-9)
     layers = [joints.encode(x="end:Q", y2="next:N"), bars, figures]
     return alt.LayerChart(
-        rows, layer=layers, height=28 * len(steps) + 55, description="The steps from the rows to the total"
+        data=rows, layer=layers, height=28 * len(steps) + 55, description="The steps from the rows to the total"
     )
 
 
