@@ -232,8 +232,10 @@ def status(rubric, card, reported, decimals, score_decimals=0):
     allowance, totals = 0, [card.total]
     if rubric.rounding == "displayed":
         allowance, totals = 1 + bp / 10**decimals / 2, [card.total, card.before_band]
-    if rubric.parts_rounded and any(weight(each) for each in rubric.criteria if each.kind == "judged"):
-        allowance += 10_000 / Fraction(rubric.scale[1]) / 10**score_decimals / 2
+    if rubric.parts_rounded:
+        counted = [each for each in rubric.criteria if each.kind == "judged" and each.id in card.contributions]
+        half_units = [weight(each) * 10_000 / scale(rubric, each)[1] / 10**score_decimals / 2 for each in counted]
+        allowance += Fraction(sum(half_units), sum(map(weight, counted)) or 1)
     return "reconciled" if any(abs(number(reported) * bp - each) <= allowance for each in totals) else "mismatch"
 
 

@@ -90,10 +90,9 @@ def random_case(seed):
 def random_rubric(rng):
     low, high = map(Decimal, rng.choice(SCALES))
     combine = rng.choice(["lower_median", "median", "mean", "trimmed_mean", "separate"])
-    parts_rounded = rng.random() < 0.15
     criteria = [
         {"id": f"part_{number}", "source_fields": rng.sample(FIELDS, rng.randint(1, 2)), "shown": rng.random() < 0.8}
-        | ({"scale": rng.choice(SCALES)} if rng.random() < 0.2 and not parts_rounded else {})
+        | ({"scale": rng.choice(SCALES)} if rng.random() < 0.2 else {})
         for number in range(rng.randint(1, 5))
     ]
     if rng.random() < 0.5:
@@ -124,7 +123,7 @@ def random_rubric(rng):
         "name": "Random",
         "scale": [low, high],
         "combine": combine,
-        "parts_rounded": parts_rounded,
+        "parts_rounded": rng.random() < 0.2,
         "criteria": [criterion | weight for criterion, weight in zip(criteria, weights, strict=True)],
     }
     return parse_rubric(settings | some(rng, optional), "random")
