@@ -19,7 +19,7 @@ from scoring.rubric import Rubric
 from store.inputs import Inputs, SourceFile
 from store.readers.columns import Columns, mapped_names, tidy_names
 from store.readers.grid import Grid, Wanted, listed, name_key, too_many
-from store.readers.judgements import NUMBER_ROLES, read_judgements, unguarded, wanted_for
+from store.readers.judgements import EXPORT_MARK, NUMBER_ROLES, read_judgements, unguarded, wanted_for
 from store.readers.merging import merge, own_rubrics
 from store.readers.numbers import with_points
 from store.readers.options import SUBJECTS_ONLY, ReadOptions
@@ -39,6 +39,8 @@ class Table:
     #: Text columns, with null for an empty cell.
     frame: pl.DataFrame
     notes: tuple[str, ...] = ()
+    #: The roles that --map gave to one of its columns.
+    mapped: tuple[str, ...] = ()
 
 
 def read_inputs(
@@ -50,9 +52,8 @@ def read_inputs(
 ) -> Inputs:
     """Read all of these files, or raise `InputError`. Without `words`, the judges' reasons are not kept."""
     _check_roles(options, rubric)
-    table = (
-        None if subjects is None else read_subjects(subjects, rubric, replace(options, sheet=options.subjects_sheet))
-    )
+    for_subjects = replace(options, sheet=options.subjects_sheet)
+    table = None if subjects is None else read_subjects(subjects, rubric, for_subjects)
     sources = gather(files)
     if table and len(sources) > 1:
         # The subjects file may lie in the folder that holds the judgements.
@@ -61,10 +62,15 @@ def read_inputs(
         raise InputError("Give at least one file of scores.")
     wanted = wanted_for(rubric, options, words)
     parts = []
+    unmatched = [role for role in options.mapping if not table or role not in table.mapped]
     for source in sources:
-        parts.append(read_judgements(read_grid(source, wanted, options, rubric), rubric, options))
+        columns = Columns(read_grid(source, wanted, options, rubric), options.mapping)
+        parts.append(read_judgements(columns.grid, rubric, options))
+        unmatched = columns.unmatched(unmatched)
         if sum(part.frame.height for part in parts) > limits.JUDGEMENTS:
             raise too_many(f"{source.name}, with the files before it," if parts[1:] else source.name)
+    if unmatched:
+        raise columns.has_no(options.mapping[unmatched[0]], unmatched[0])
     parts, rubrics = (parts, rubric) if rubric else own_rubrics(parts)
     judgements, notes = merge(parts, table.frame if table else None)
     name = PurePath(sources[0].name).name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
@@ -83,7 +89,9 @@ def read_table(file: str | SourceFile, known: Collection[str], options: ReadOpti
     source = _one(file)
     grid = unguarded(read_grid(source, Wanted.of([*known, *mapped_names(options.mapping)]), options))
     columns = Columns(grid, options.mapping)
-    columns.require_mapped(known)
+    for role in known:
+        if named := columns.unmet(role):
+            raise columns.has_no(named, role)
     cells = columns.select(known)
     others = {name: pl.col(name) for name in columns.unused() if name not in cells}
     place = {name: index for index, name in enumerate(grid.frame.columns)}
@@ -96,12 +104,13 @@ def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOp
     """A subjects file: the columns that have a role, and the text fields that the rubric names."""
     source = replace(_one(file), role="subjects")
     roles = subject_roles(rubric)
-    names = [*roles, *mapped_names(options.mapping)]
-    grid = unguarded(read_grid(source, Wanted.of(names, names), options))
+    names = [*roles, *mapped_names(options.mapping), EXPORT_MARK]
+    grid = unguarded(read_grid(source, Wanted.of(names, names), options), rubric, ["audited_in_load"])
     own = {role.removeprefix(SUBJECTS_ONLY): name for role, name in options.mapping.items() if SUBJECTS_ONLY in role}
-    columns = Columns(
-        grid, {role: name for role, name in options.mapping.items() if name_key(role) in map(name_key, roles)} | own
-    )
+    common = {role: name for role, name in options.mapping.items() if name_key(role) in map(name_key, roles)}
+    columns = Columns(grid, common | own)
+    mapped = [SUBJECTS_ONLY + role for role in own]
+    mapped += [role for role in common if role not in own and not columns.unmet(role)]
     cells = columns.select(roles)
     if "subject" not in cells:
         raise columns.lacks("subject")
@@ -114,7 +123,9 @@ def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOp
         raise InputError(f"{grid.place(pl.col('subject').is_null())}: the subject is blank. Fill it in.")
     no_groups = "group" in cells and grid.frame["group"].null_count() == grid.frame.height
     ignored = [f"{source.name}: ignored {listed(columns.unused())}."] if columns.unused() else []
-    return Table(source.name, source, grid.frame.drop(["group"] if no_groups else []), (*grid.notes, *ignored))
+    return Table(
+        source.name, source, grid.frame.drop(["group"] if no_groups else []), (*grid.notes, *ignored), tuple(mapped)
+    )
 
 
 def _tidied(grid: Grid, cells: dict[str, pl.Expr], numbers: list[str], options: ReadOptions) -> Grid:

@@ -55,9 +55,9 @@ class Columns:
         if named == "":
             return []
         found = self._mapped(role, named) if named else []
-        for name in (role, *other_names):
-            same = self._by_key.get(name_key(name), [])
-            found = found or self._only(role, [column for column in same if column not in self._taken])
+        keys = dict.fromkeys(map(name_key, (role, *other_names)))
+        same = [column for key in keys for column in self._by_key.get(key, []) if column not in self._taken]
+        found = found or self._only(role, same)
         self.used.update(found)
         return found
 
@@ -81,10 +81,20 @@ class Columns:
     def require_mapped(self, roles: Iterable[str]) -> None:
         for role in roles:
             if (named := self.unmet(role)) and not self.find(role):
-                raise InputError(
-                    f"{self.grid.name} has no column {named!r}, which --map names for {role}. "
-                    f"Its columns are {listed(self.grid.headers, 30)}."
-                )
+                raise self.has_no(named, role)
+
+    def has_no(self, named: str, role: str) -> InputError:
+        return InputError(
+            f"{self.grid.name} has no column {named!r}, which --map names for {role}. "
+            f"Its columns are {listed(self.grid.headers, 30)}."
+        )
+
+    def unmatched(self, roles: Iterable[str]) -> list[str]:
+        """Those of these roles for which --map names no column here, nor a criterion in long form."""
+        unmet = {role: named for role in roles if (named := self.unmet(role))}
+        criterion = self.cells("criterion") if unmet else None
+        rows = [] if criterion is None else self.grid.frame.select(criterion.drop_nulls().unique()).to_series()
+        return [role for role, named in unmet.items() if name_key(named) not in map(name_key, rows)]
 
     def unused(self) -> list[str]:
         return [column for column in self.grid.headers if column not in self.used]

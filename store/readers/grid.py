@@ -35,13 +35,11 @@ class Wanted:
 
     known: frozenset[str]
     kept: frozenset[str] | None
-    #: The needed ones as they are spelled.
-    names: tuple[str, ...]
 
     @classmethod
     def of(cls, known: Collection[str], kept: Collection[str] | None = None) -> "Wanted":
         keys = None if kept is None else frozenset(map(name_key, kept))
-        return cls(frozenset(map(name_key, known)), keys, tuple(kept or known))
+        return cls(frozenset(map(name_key, known)), keys)
 
     def keeps(self, header: str) -> bool:
         return self.kept is None or name_key(header) in self.kept

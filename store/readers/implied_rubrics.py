@@ -32,8 +32,8 @@ def with_equal_weights(grid: Grid, total: str | None) -> Grid:
     grid = grid.without(pl.col("criterion").is_in(totals))
     number = pl.col("score").str.strip_chars().cast(pl.Float64, strict=False)
     top = usual_top(grid.frame.select(number.filter(number.is_finite()).max()).item() or 0)
-    criteria = [{"id": name.strip(), "weight": 1, "scale": [0, top]} for name in names if name not in totals]
-    group = (grid.frame["group"][0] or "").strip() or DEFAULT_NAMES["group"]
+    criteria = [{"id": name, "weight": 1, "scale": [0, top]} for name in names if name not in totals]
+    group = grid.frame["group"][0] or DEFAULT_NAMES["group"]
     note = (
         f"{grid.name} states no weights, so its criteria have equal weights on a scale of 0 to {top}, and its totals "
         "are unchecked. To check them, give --rubric and --map reported_total=NAME."

@@ -12,7 +12,7 @@ from scoring import limits
 from scoring.errors import InputError
 from scoring.rubric import Rubric
 from store.readers.grid import Grid, Wanted, from_rows, too_many
-from store.readers.json_values import at, cell, documents, objects
+from store.readers.json_values import at, cell, documents, label, objects
 from store.readers.sources import Content, member
 
 if TYPE_CHECKING:
@@ -57,13 +57,15 @@ def read_log(content: Content, header: Any, logged: Iterable[Any], wanted: Wante
     criteria = _criteria(samples)
     if not criteria:
         raise InputError(f"{content.name} is an Inspect log with no scored samples. Score it with `inspect score`.")
+    if not all(sample.subject for sample in samples):
+        raise InputError(f"{content.name} is an Inspect log, but one of its samples has no id. Export it again.")
     if len(criteria) > limits.CRITERIA:
         raise InputError(f"{content.name} has {len(criteria):,} criteria, and the limit is {limits.CRITERIA}.")
     if len(criteria) * len(samples) > limits.JUDGEMENTS:
         raise too_many(content.name)
     # Another model's answers to the same task are not repeats of these.
-    group = " / ".join(filter(None, (cell(at(header, "eval", key)) for key in ("task", "model")))) or None
-    judge = cell(at(header, "eval", "model_roles", "grader", "model"))
+    group = " / ".join(filter(None, (label(at(header, "eval", key)) for key in ("task", "model")))) or None
+    judge = label(at(header, "eval", "model_roles", "grader", "model"))
     levels = {level.strip().lower() for level in rubric.levels} if rubric else set()
     rows = [
         (group, sample.run or "1", sample.subject, judge, *judgement)
@@ -97,7 +99,7 @@ def _sample(sample: Any) -> _Sample:
             explanation = f"{explanation or ''}\n\nEdited by {author or 'someone'}: {why or 'no reason given'}".strip()
         words[scorer] = explanation, cell(at(score, "reason"))
     error = cell(at(sample, "error", "message"))
-    return _Sample(cell(at(sample, "id")), cell(at(sample, "epoch")), scores, words, error, edits)
+    return _Sample(label(at(sample, "id")), label(at(sample, "epoch")), scores, words, error, edits)
 
 
 def _criteria(samples: list[_Sample]) -> dict[Criterion, str]:
@@ -107,7 +109,10 @@ def _criteria(samples: list[_Sample]) -> dict[Criterion, str]:
     with_parts = {scorer for scorer, key in found if key is not None}
     criteria = [(scorer, key) for scorer, key in found if key is not None or scorer not in with_parts]
     uses = Counter(key or scorer for scorer, key in criteria)
-    return {(scorer, key): f"{scorer} {key}" if key and uses[key] > 1 else key or scorer for scorer, key in criteria}
+    return {
+        (scorer, key): label(f"{scorer} {key}" if key and uses[key] > 1 else key or scorer) or "unnamed"
+        for scorer, key in criteria
+    }
 
 
 def _judgements(sample: _Sample, criteria: dict[Criterion, str], levels: set[str]) -> Iterator[tuple[str | None, ...]]:

@@ -28,17 +28,23 @@ from store.readers.sources import Content
 #: The keys under which a scorecard keeps its criteria.
 NESTS = {"criteria", "scores", "judgements", "judgments", "breakdown", "dimensions", "criterionscores"}
 
-_HEAD_BYTES = 2**20
+_HEAD_BYTES = 2**17
+_LARGE_BYTES = 2**20
 _BLOCK_ROWS = 50_000
+
+_SPACE = r"[ \t\r]*"
+_TEXT = r'"(?:[^"\\]|\\.)*"'
+_PLAIN = rf"{_TEXT}|[-+.0-9a-zE]+"
+_TEXTS = rf"null|\[(?:{_SPACE}{_TEXT}{_SPACE},?)*{_SPACE}\]"
 
 _key = lru_cache(maxsize=4096)(name_key)
 
 
 def read_json(content: Content, wanted: Wanted, rubric: Rubric | None) -> Grid:
-    head = content.read(_HEAD_BYTES)
+    head = content.read(_LARGE_BYTES)
     if b'"crossfoot_reply"' in head[:32]:
         return _stored_replies(content, wanted, rubric)
-    if len(head) == _HEAD_BYTES and (grid := _flat_lines(content, head, wanted)):
+    if len(head) == _LARGE_BYTES and (grid := _flat_lines(content, wanted)):
         return grid
     values = documents(content.read().decode(), content.name)
     first = next(values)
@@ -64,34 +70,38 @@ def _stored_replies(content: Content, wanted: Wanted, rubric: Rubric | None) -> 
     return replace(grid, typed=True, form="Stored replies", tool="Crossfoot")
 
 
-def _flat_lines(content: Content, head: bytes, wanted: Wanted) -> Grid | None:
-    """A large file with nothing nested but lists of quotes, which polars reads ten times as fast as `json` does."""
+def _flat_lines(content: Content, wanted: Wanted) -> Grid | None:
+    """A large file with nothing nested but lists of quotes, which polars reads several times as fast as `json`."""
     with suppress(InputError, pl.exceptions.PolarsError):
-        sample = list(documents(head[: 2**17].rpartition(b"\n")[0].decode(), content.name))
-        pairs = [pair for record in objects(sample) for pair in record.items()]
-        if not pairs or any(isinstance(value, dict) or objects(value) for _, value in pairs):
-            return None
-        # polars follows nesting without limit, and would take a nested value further down for text.
-        lines = pl.scan_lines(content.data, glob=False)
-        nested = pl.col("line").str.contains(r'[^\\]"\s*:\s*(?:\{|\[\s*[\[{])|^\s*\[')
-        deep = pl.col("line").str.count_matches(r"[\[{]") > limits.JSON_DEPTH
-        if lines.select((nested | deep).any()).collect().item():
-            return None
-        seen = list(dict.fromkeys(key for key, _ in pairs))
-        # A writer may leave out a key where it has no value, so one can first appear far down.
-        later = [name for name in dict.fromkeys(wanted.names) if _key(name) not in map(_key, seen)]
-        lists = {key for key, value in pairs if isinstance(value, list)}
-        schema = {key: pl.List(pl.String) if key in lists else pl.String() for key in (*seen, *later)}
-        frame = pl.scan_ndjson(
-            content.data if isinstance(content.data, bytes) else content.open(), schema=schema
-        ).collect()
-        frame = frame.drop(name for name in later if frame[name].null_count() == frame.height)
-        headers = column_names(frame.columns, content.name)
-        frame.columns = list(headers)
-        grid = collect(
-            content, frame.lazy().select(as_text(*column) for column in frame.schema.items()), headers, 1, wanted
+        if schema := _flat_schema(content):
+            with content.open() as stream:
+                frame = pl.read_ndjson(stream, schema=schema)
+            headers = column_names(frame.columns, content.name)
+            frame.columns = list(headers)
+            cells = frame.lazy().select(as_text(*column) for column in frame.schema.items())
+            return replace(collect(content, cells, headers, 1, wanted), typed=True, form="JSON")
+    return None
+
+
+def _flat_schema(content: Content) -> dict[str, pl.DataType] | None:
+    """The keys of every line, if every line is flat. polars would skip a key that it was not told of."""
+    lines = pl.scan_lines(content.data, glob=False)
+    unmatched = content.read(_HEAD_BYTES).rpartition(b"\n")[0].decode()
+    schema: dict[str, pl.DataType] = {}
+    for _ in range(3):
+        for record in documents(unmatched, content.name):
+            if not isinstance(record, dict) or any(type(each) is dict or objects(each) for each in record.values()):
+                return None
+            schema |= {encodable(key): schema.get(key, pl.String()) for key in record}
+            schema |= {encodable(key): pl.List(pl.String) for key, value in record.items() if type(value) is list}
+        pairs = "|".join(
+            rf'"{pl.escape_regex(key)}"{_SPACE}:{_SPACE}(?:{_PLAIN if dtype == pl.String else _TEXTS})'
+            for key, dtype in schema.items()
         )
-        return replace(grid, typed=True, form="JSON")
+        flat = rf"^{_SPACE}(?:\{{(?:{_SPACE}(?:{pairs}){_SPACE},?)*\}}{_SPACE})?$"
+        unmatched = "\n".join(lines.filter(~pl.col("line").str.contains(flat)).head(100).collect()["line"])
+        if not unmatched:
+            return schema
     return None
 
 
@@ -156,7 +166,7 @@ def _flatten(
         if children := _children(key, value, wanted):
             inner += children
         elif type(value) is dict and "score" in map(_key, value):
-            row |= {f"{key} {name}": cell(each) for name, each in value.items()}
+            row |= {key if _key(name) == "score" else f"{key} {name}": cell(each) for name, each in value.items()}
         else:
             # Metadata of any size may ride along, so long as nothing needs it.
             row[key] = cell(value) if wanted.keeps(key) else "…"

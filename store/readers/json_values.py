@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
+from unicodedata import normalize
 
 from scoring import limits
 from scoring.errors import InputError
+from store.readers.grid import encodable
 
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 _VALUE = re.compile(r"[^\s\ufeff\x1e]")
@@ -52,6 +54,11 @@ def _too_deep(name: str) -> InputError:
 def cell(value: Any) -> str | None:
     """Any value as a table's cell. A list of quotes stays a JSON list."""
     return value if value is None or type(value) is str else json.dumps(value, ensure_ascii=False)
+
+
+def label(value: Any) -> str | None:
+    """A value as a name: on one line, with nothing around it, and None if that leaves nothing."""
+    return normalize("NFC", " ".join(encodable(cell(value) or "").split())) or None
 
 
 def at(value: Any, *path: str) -> Any:

@@ -5,7 +5,7 @@ Acme,4,3,70                          ->     Acme,plan,4,70
                                             Acme,record,3,70
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -14,15 +14,16 @@ from scoring import limits
 from scoring.errors import InputError
 from scoring.names import fold
 from scoring.presets import PRESETS
-from scoring.records import CLAIM_ROLES, JUDGEMENT_ROLES, KEY_ROLES, ROW_ROLES
+from scoring.records import CLAIM_ROLES, JUDGEMENT_ROLES, KEY_ROLES, RETRIEVAL_ROLES, ROW_ROLES
 from scoring.rubric import Rubric
 from store.inert import restored
 from store.readers import langfuse
 from store.readers.columns import USUAL_NAMES, Columns, mapped_names, tidy_names
 from store.readers.grid import Grid, Wanted, listed, name_key, too_many
 from store.readers.implied_rubrics import with_equal_weights
-from store.readers.numbers import from_percent, with_points
+from store.readers.numbers import with_points, without_percents
 from store.readers.options import ReadOptions
+from store.readers.totals import likely_total, total_from_rows, with_whole_totals
 
 WORD_ROLES = ("reason", "missing_evidence")
 NUMBER_ROLES = (
@@ -32,7 +33,9 @@ NUMBER_ROLES = (
 
 #: The column that marks one of our own exports, and the others that only they have.
 EXPORT_MARK = "audited_with"
-_EXPORT_COLUMNS = ("load", EXPORT_MARK, "state", "used_score", "quote_found", "eligible")
+_EXPORT_COLUMNS = ("load", "state", "used_score", "quote_found", "eligible")
+#: --map may name a column for any other role that only the subjects file has.
+_OWN_ROLES = [role for role in JUDGEMENT_ROLES if role not in ("group", *RETRIEVAL_ROLES)]
 _SUMMARIES = ("total", "totals", "grand_total", "sum", "average", "mean")
 _COUNT_RUNS = ("Inspect", "promptfoo")
 
@@ -54,58 +57,61 @@ def wanted_for(rubric: Rubric | None, options: ReadOptions, words: bool) -> Want
     names = [name for each in (rubric.judged if rubric else ()) for name in (each.id, each.label) if name]
     roles = [role for role in JUDGEMENT_ROLES if words or role not in WORD_ROLES]
     wide = [f"{name} {role}" for name in names for role in ROW_ROLES if role in roles]
-    kept = [*roles, *names, *wide, *mapped_names(options.mapping), *langfuse.HEADERS]
+    kept = [*roles, *names, *wide, *mapped_names(options.mapping), *langfuse.HEADERS, EXPORT_MARK]
     usual = [name for each in USUAL_NAMES.values() for name in each]
     return Wanted.of([*kept, *WORD_ROLES, *usual], kept)
 
 
-def unguarded(grid: Grid) -> Grid:
-    """Our own exports make formulas inert. In anyone else's file, an apostrophe is part of the text."""
-    if EXPORT_MARK not in grid.headers:
+def unguarded(grid: Grid, rubric: Rubric | None = None, further: Collection[str] = _EXPORT_COLUMNS) -> Grid:
+    """One of our own exports as it was before: without its `further` columns, and with its formulas restored.
+
+    In anyone else's file, an apostrophe is part of the text.
+    """
+    if EXPORT_MARK not in grid.frame.columns:
         return grid
-    guarded = grid.frame.select(pl.all().str.starts_with("'").any()).row(0, named=True) if grid.frame.width else {}
-    frame = grid.frame.with_columns(restored(pl.col(name)).alias(name) for name, has in guarded.items() if has)
-    headers = {name: typed for name, typed in grid.headers.items() if name not in _EXPORT_COLUMNS}
-    return replace(grid, frame=frame.select(name for name in frame.columns if name in headers), headers=headers)
+    marks = grid.frame[EXPORT_MARK].unique()
+    if rubric and marks.len() > 1 and rubric.sha256 in marks:
+        note = f"{grid.name} is an export with several rubrics. Only the rows of {rubric.name!r} were read."
+        grid = replace(grid.without(pl.col(EXPORT_MARK).ne_missing(rubric.sha256)), notes=(*grid.notes, note))
+    headers = {name: typed for name, typed in grid.headers.items() if name not in (EXPORT_MARK, *further)}
+    frame = grid.frame.select(name for name in grid.frame.columns if name in headers)
+    guarded = [] if grid.typed else [column.name for column in frame if column.str.starts_with("'").any()]
+    frame = frame.with_columns(restored(pl.col(name)).alias(name) for name in guarded)
+    return replace(grid, frame=frame, headers=headers)
 
 
 def read_judgements(grid: Grid, rubric: Rubric | None, options: ReadOptions) -> Part:
     if rubric is None and grid.tool == "Inspect":
         grid = with_equal_weights(grid, options.mapping.get("reported_total"))
     if grid.rubrics:
-        return Part(grid.name, tidy_names(grid.frame, ["subject", "judge", "run"]), grid.notes, grid.rubrics, True)
+        return Part(grid.name, grid.frame, grid.notes, grid.rubrics, counts_runs=True)
     if rubric is None:
         raise InputError(
             f"{grid.name} states no weights. Give a rubric with --rubric: a TOML or JSON file, or one of the presets "
             f"{listed(PRESETS)}."
         )
-    columns = Columns(unguarded(grid), options.mapping)
+    grid = unguarded(grid, rubric)
+    columns = Columns(grid, options.mapping)
     is_long = bool(columns.find("criterion"))
-    columns.require_mapped(KEY_ROLES)
+    columns.require_mapped(role for role in KEY_ROLES if role in _OWN_ROLES)
     if not columns.find("subject"):
         raise columns.lacks("subject")
     frame, notes = _long(columns, rubric, options) if is_long else _wide(columns, rubric, options)
     if (unused := columns.unused()) and not grid.tool:
         notes.append(f"{grid.name}: ignored {'columns' if unused[1:] else 'the column'} {listed(unused)}.")
-    if "reported_total" not in frame.columns and (likely := _likely_total(columns, frame, rubric)):
+    if "reported_total" not in frame.columns and (likely := likely_total(columns, frame, rubric)):
         notes.append(f"To check {likely!r} as the total, add --map {f'reported_total={likely}'!r}.")
     return Part(
         grid.name,
-        _with_whole_totals(_without_percents(frame, rubric)),
+        with_whole_totals(without_percents(frame, rubric)),
         (*grid.notes, *notes),
         counts_runs=grid.tool in _COUNT_RUNS,
     )
 
 
-def _likely_total(columns: Columns, frame: pl.DataFrame, rubric: Rubric) -> str | None:
-    usual = set(map(fold, USUAL_NAMES["reported_total"])) - {fold(criterion.id) for criterion in rubric.criteria}
-    in_rows = (name for name in frame["criterion"].head(limits.CRITERIA) if fold(name) in usual)
-    return columns.likely("reported_total") or next(in_rows, None)
-
-
 def _long(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
     total_row = columns.unmet("reported_total")
-    columns.require_mapped(role for role in JUDGEMENT_ROLES if role != "reported_total")
+    columns.require_mapped(role for role in _OWN_ROLES if role != "reported_total")
     if not columns.find("score"):
         raise columns.lacks("score")
     grid = _named(columns, columns.select(JUDGEMENT_ROLES), ["score"])
@@ -117,7 +123,7 @@ def _long(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.Da
 
 
 def _wide(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.DataFrame, list[str]]:
-    columns.require_mapped([*JUDGEMENT_ROLES, *(criterion.id for criterion in rubric.judged)])
+    columns.require_mapped([*_OWN_ROLES, *(criterion.id for criterion in rubric.judged)])
     # Each criterion's cells get a name that no role has.
     own: dict[str, dict[str, str]] = {}
     cells: dict[str, pl.Expr] = {}
@@ -214,46 +220,3 @@ def _with_criterion_ids(frame: pl.DataFrame, rubric: Rubric, mapping: Mapping[st
         return frame
     renamed = {name: other[fold(name)] for name in frame["criterion"].unique() if fold(name) in other}
     return frame.with_columns(pl.col("criterion").replace(renamed)) if renamed else frame
-
-
-def total_from_rows(frame: pl.DataFrame, criterion: str, name: str) -> pl.DataFrame:
-    """Where the total is recorded as one more criterion, make it the reported total of its scorecard."""
-    names = frame["criterion"].unique(maintain_order=True).to_list()
-    is_total = pl.col("criterion").is_in([each for each in names if fold(each) == fold(criterion)])
-    totals, parts = frame.filter(is_total), frame.filter(~is_total)
-    if totals.is_empty() or parts.is_empty():
-        problem = "no column or score" if totals.is_empty() else "no score other than the one"
-        raise InputError(
-            f"{name} has {problem} called {criterion!r}, which --map names for reported_total. "
-            f"Its scores are {listed(names, 30)}."
-        )
-    key: list[str] = [role for role in ("group", "run", "subject") if role in frame.columns]
-    if "judge" in frame.columns and totals.select(pl.col("judge").n_unique().over(key).max()).item() > 1:
-        key.append("judge")
-    claims = totals.select(*key, reported_total="score").drop_nulls("reported_total").unique(maintain_order=True)
-    # A total with no parts still needs a row to stand on.
-    joined = parts.join(claims, on=key, how="full", coalesce=True, nulls_equal=True, maintain_order="left_right")
-    return joined.with_columns(pl.col("criterion").fill_null(parts["criterion"].min()))
-
-
-def _with_whole_totals(frame: pl.DataFrame) -> pl.DataFrame:
-    """pandas writes whole numbers as `74.0`. Many totals that all end so were rounded to no decimals, not to one."""
-    if "reported_total" not in frame.columns or not frame["reported_total"].str.ends_with(".0").all():
-        return frame
-    if frame["reported_total"].n_unique() < 8:
-        return frame
-    return frame.with_columns(pl.col("reported_total").str.strip_suffix(".0"))
-
-
-def _without_percents(frame: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:
-    totals = [role for role in ("reported_total", "pass_threshold") if role in frame.columns]
-    frame = frame.with_columns(from_percent(frame[role], rubric.total_max) for role in totals)
-    if not frame["score"].str.contains("%", literal=True).any():
-        return frame
-    top_of = {fold(criterion.id): rubric.scale_of(criterion)[1] for criterion in rubric.judged}
-    tops = {name: top_of.get(fold(name)) for name in frame["criterion"].unique()}
-    score = frame["score"]
-    for top in {top for top in tops.values() if top}:
-        on_scale = frame["criterion"].is_in([name for name in tops if tops[name] == top])
-        score = from_percent(score, top).zip_with(on_scale, score)
-    return frame.with_columns(score)

@@ -12,6 +12,8 @@ from decimal import Context, Decimal
 import polars as pl
 
 from scoring.errors import InputError
+from scoring.names import fold
+from scoring.rubric import Rubric
 from store.readers.grid import Grid
 
 #: These count whole things, so `1,234` in one of them is not a fraction.
@@ -100,7 +102,21 @@ def _ambiguous(grid: Grid, column: str, values: pl.Series) -> InputError:
     )
 
 
-def from_percent(cells: pl.Series, top: Decimal) -> pl.Series:
+def without_percents(frame: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:
+    totals = [role for role in ("reported_total", "pass_threshold") if role in frame.columns]
+    frame = frame.with_columns(_from_percent(frame[role], rubric.total_max) for role in totals)
+    if not frame["score"].str.contains("%", literal=True).any():
+        return frame
+    top_of = {fold(criterion.id): rubric.scale_of(criterion)[1] for criterion in rubric.judged}
+    tops = {name: top_of.get(fold(name)) for name in frame["criterion"].unique()}
+    score = frame["score"]
+    for top in {top for top in tops.values() if top}:
+        on_scale = frame["criterion"].is_in([name for name in tops if tops[name] == top])
+        score = _from_percent(score, top).zip_with(on_scale, score)
+    return frame.with_columns(score)
+
+
+def _from_percent(cells: pl.Series, top: Decimal) -> pl.Series:
     """`85%` as 85 where the scale ends at 100, and as 0.85 where it ends at 1. On other scales it is left as typed."""
     if top not in (1, 100) or not cells.str.contains("%", literal=True).any():
         return cells

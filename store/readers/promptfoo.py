@@ -11,16 +11,15 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
-from unicodedata import normalize
 
 from scoring.errors import InputError
 from scoring.names import fold
 from scoring.records import DEFAULT_NAMES
 from scoring.rubric import Rubric
 from store.readers.columns import JOINER
-from store.readers.grid import Grid, Wanted, encodable, from_rows, listed
+from store.readers.grid import Grid, Wanted, from_rows, listed
 from store.readers.implied_rubrics import unit_rubric
-from store.readers.json_values import at, cell, objects
+from store.readers.json_values import at, cell, label, objects
 from store.readers.sources import Content
 
 _COLUMNS = (
@@ -184,12 +183,12 @@ def _judge(kind: str, provider: Any) -> str | None:
     if not any(word in kind for word in _MODEL_GRADED):
         return "code"
     provider = at(provider, "text") or provider
-    return cell(at(provider, "id") if isinstance(provider, dict) else provider)
+    return label(at(provider, "id") if isinstance(provider, dict) else provider)
 
 
 @lru_cache(maxsize=4096)
 def _short(name: str) -> str:
-    name = normalize("NFC", " ".join(encodable(name).split())) or "unnamed"
+    name = label(name) or "unnamed"
     return name if len(name) <= 80 else name[:79] + "…"
 
 
