@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,7 @@ def _load(model: str) -> "TextEmbedding":
             "The local embedder is not installed. Install Crossfoot's `local` extra (pip install fastembed), "
             "or choose the Titan embedder."
         ) from error
-    if all(known["model"] != model for known in TextEmbedding.list_supported_models()):
+    with suppress(ValueError):  # An earlier attempt has registered it.
         TextEmbedding.add_custom_model(model, PoolingType.MEAN, True, ModelSource(hf=model), dim=384)
     folder = platformdirs.user_cache_path("crossfoot") / "models"
     try:

@@ -20,6 +20,7 @@ from discovery.index import open_index
 from discovery.lookalikes import lookalikes
 from discovery.suppliers import Suppliers
 from discovery.vectors import Progress, VectorStore, key_of, open_vectors
+from scoring import limits
 from scoring.errors import InputError
 from scoring.retrieval import identity
 
@@ -73,6 +74,8 @@ def search(
     charter = unicodedata.normalize("NFC", charter.replace("\r\n", "\n")).strip()
     if not any(map(str.isalpha, charter)):
         raise InputError("The charter is empty. Say in a few sentences what the project needs to buy.")
+    if len(charter) > limits.CELL_BYTES:
+        raise InputError("The charter is longer than the limit of 1 MB. Keep only what the project needs.")
     if not files and not web:
         raise InputError("There is nowhere to search. Give a supplier history or a reference network, or add the web.")
     keep, notes = max(top, NEAREST), [note for file in files for note in file.notes]
@@ -83,7 +86,7 @@ def search(
         near = []
         for rows in tables:
             embedded += _embed(store, dict(rows.select("key", "description").drop_nulls().iter_rows()), rows, progress)
-            progress("Searching the index")
+            progress("Indexing and searching")
             near.append(_nearest_suppliers(store, rows, query, keep))
         # The web comes last because its answer is not kept: an outage before this point wastes no search.
         if web:

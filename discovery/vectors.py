@@ -53,7 +53,7 @@ class VectorStore:
                 for batch in batches:
                     self._keep(batch)
                     done += len(batch)
-                    progress(f"Embedded {done:,} of {len(new):,} new texts")
+                    progress(f"Embedded {100 * done // len(new)}% of {len(new):,} new texts")
         return len(new)
 
     def get(self, keys: Iterable[int]) -> "Vectors":

@@ -172,6 +172,8 @@ def test_rows_that_cannot_be_searched_are_reported(titan):
 def test_bad_input_is_refused_before_any_request(titan):
     with pytest.raises(InputError, match="charter is empty"):
         search(" \n", [table(("A", "a"))], TITAN)
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        search("word " * 300_000, [table(("A", "a"))], TITAN)
     with pytest.raises(InputError, match="nowhere to search"):
         find()
     with pytest.raises(InputError, match="has no descriptions"):

@@ -62,7 +62,8 @@ def totals_by_position(results: pl.DataFrame) -> alt.Chart:
         "source",
         "position",
         reported=pl.col("reported_bp") / 100,
-        shift=pl.when("follows_position").then(7).otherwise(-7),
+        # A little to the right, so that the others do not hide them.
+        place=pl.col("position") + pl.col("follows_position") * 0.15,
         computed=pl.col("total_bp") / 100,
         kind=pl.when("follows_position").then(pl.lit(_FOLLOWS)).otherwise(pl.lit(_FREE)),
     ).sort("kind")
@@ -71,16 +72,16 @@ def totals_by_position(results: pl.DataFrame) -> alt.Chart:
         alt.Chart(marks, height=300, description="Each reported total against its place in the search's list.")
         .mark_point(filled=True, size=60, opacity=0.75, cursor="pointer")
         .encode(
-            alt.X("position:Q", title="Position in the list (retrieval)")
+            alt.X("place:Q", title="Position in the list (retrieval)")
             .axis(tickMinStep=1, format="d")
             .scale(padding=12, nice=False),
-            alt.XOffset("shift:Q", scale=None),
             alt.Y("reported:Q", title="Reported total"),
             alt.Color("kind:N", title=None).scale(domain=kinds, range=[BAD, NEUTRAL]).legend(orient="top"),
             alt.Shape("kind:N", title=None).scale(domain=kinds, range=["triangle-up", "circle"]),
             tooltip=[
                 alt.Tooltip("subject:N", title="Supplier"),
                 alt.Tooltip("source:N", title="Source"),
+                alt.Tooltip("position:Q", title="Position"),
                 alt.Tooltip("reported:Q", title="Reported total", format=".2f"),
                 alt.Tooltip("computed:Q", title="Computed total", format=".2f"),
             ],
