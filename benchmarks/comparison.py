@@ -23,7 +23,7 @@ def export(bench: Bench, data: Dataset) -> Timing:
 
 
 def peer(bench: Bench, name: str, data: Dataset) -> Timing:
-    """`name` is `duckdb`, `pandas` or `sqlite_utils`."""
+    """`name` is a module in `benchmarks.peers`, without its `with_`."""
     output = bench.scratch / f"{data.folder.name}-{name}.{'db' if name == 'sqlite_utils' else 'csv'}"
     timing = bench.python(f"benchmarks.peers.with_{name}", data.folder, output)
     export(bench, data)

@@ -1,4 +1,4 @@
-"""Totals and ranks in pandas. It reads only the columns that it needs, and normalises each proposal once."""
+"""Totals and ranks in tuned pandas. It reads only the columns that it needs, and loops over plain lists."""
 
 import json
 import sys
@@ -20,18 +20,25 @@ def has_evidence(quotes: str, source: str, min_chars: int) -> bool:
     return any(len(quote) >= min_chars and quote in source for quote in map(normalise, json.loads(quotes)))
 
 
+def with_prices(subjects: pd.DataFrame, rubric: dict[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """All subjects with `eligible`, and the eligible ones with `price_bp`."""
+    fields = rubric["eligibility"]["required_fields"]
+    in_bounds = subjects["price"].between(1, int(rubric["eligibility"]["max_price"]))
+    subjects = subjects.assign(eligible=in_bounds & subjects[fields].notna().all(axis=1))
+    bids = subjects[subjects["eligible"]]
+    bids = bids.assign(price_bp=bids.groupby("group")["price"].transform("min") * 10_000 // bids["price"])
+    return subjects, bids
+
+
 def totals(judgements: pd.DataFrame, subjects: pd.DataFrame, rubric: dict[str, Any]) -> pd.DataFrame:
-    price, *judged = rubric["criteria"]
+    judged = rubric["criteria"][1:]
     evidence, fields = rubric["evidence"], rubric["eligibility"]["required_fields"]
     criteria = pd.DataFrame(
         [(each["id"], each["weight_bp"], each["source_fields"][0]) for each in judged],
         columns=["criterion", "weight", "field"],
     )
 
-    in_bounds = subjects["price"].between(1, int(rubric["eligibility"]["max_price"]))
-    subjects = subjects.assign(eligible=in_bounds & subjects[fields].notna().all(axis=1))
-    bids = subjects[subjects["eligible"]]
-    bids = bids.assign(price_bp=bids.groupby("group")["price"].transform("min") * 10_000 // bids["price"])
+    subjects, bids = with_prices(subjects, rubric)
     texts = bids.melt(["group", "subject"], fields, var_name="field", value_name="text")
     # As objects the texts are shared between rows by the merge, not copied.
     texts["text"] = pd.Series([normalise(text) for text in texts["text"].tolist()], dtype=object)
@@ -43,7 +50,11 @@ def totals(judgements: pd.DataFrame, subjects: pd.DataFrame, rubric: dict[str, A
     pairs = zip(high["quote"].tolist(), high["text"].tolist(), strict=True)
     unsupported = [not has_evidence(quotes, text, evidence["min_chars"]) for quotes, text in pairs]
     rows.loc[high.index[unsupported], "score"] = evidence["clamp_to"]
+    return ranked(rows, subjects, bids, rubric)
 
+
+def ranked(rows: pd.DataFrame, subjects: pd.DataFrame, bids: pd.DataFrame, rubric: dict[str, Any]) -> pd.DataFrame:
+    price = rubric["criteria"][0]
     key = ["group", "run", "subject"]
     scores = rows.groupby([*key, "criterion", "weight"], sort=False)["score"]
     medians = scores.quantile(0.5, interpolation="lower").where(scores.size() >= rubric["min_valid"], 0).reset_index()

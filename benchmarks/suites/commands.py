@@ -9,6 +9,7 @@ from benchmarks.harness import Bench, Row
 def rows(bench: Bench) -> Iterator[Row]:
     data = bench.data()
     yield Row("`audit --json`", audit(bench, data), "DuckDB SQL", peer(bench, "duckdb", data), "2x; 800 MiB")
-    yield Row("`audit --json`", audit(bench, data), "pandas", peer(bench, "pandas", data), "13x")
+    yield Row("`audit --json`", audit(bench, data), "plain pandas", peer(bench, "plain_pandas", data), "13x")
+    yield Row("`audit --json`", audit(bench, data), "tuned pandas", peer(bench, "pandas", data))
     yield Row("`load`", bench.load(data), "pandas with sqlite-utils", peer(bench, "sqlite_utils", data), "8x")
     yield Row("`export`", export(bench, data))
