@@ -3,9 +3,7 @@
 import argparse
 import csv
 import json
-import re
 from collections.abc import Iterator
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,18 +83,10 @@ def _question(args: argparse.Namespace) -> "Question":
         args.file,
         [name.strip() for name in names if name.strip()],
         input_options.options(args),
-        _scale(args.scale) if args.scale else None,
+        questions.read_scale(args.scale or ""),
         read_rubric(args.rubric) if args.rubric else None,
         args.subjects,
     )
-
-
-def _scale(text: str) -> tuple[Decimal, Decimal]:
-    number = r"\s*([0-9]+(?:\.[0-9]+)?)\s*"
-    ends = re.fullmatch(rf"(?:{number}(?:[,:–-]|to|\.\.))?{number}", text.strip("[]"))
-    if not ends:
-        raise InputError(f"--scale {text!r}: give the lowest and the highest score, as in --scale 1,5.")
-    return Decimal(ends[1] or 0), Decimal(ends[2])
 
 
 def _report(result: "Explanation") -> Iterator[str]:

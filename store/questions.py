@@ -1,9 +1,11 @@
 """What Explain is asked about: a file whose rubric is not known, or a stored load."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import PurePath
+from typing import Any
 
 import polars as pl
 from sqlite_utils import Database
@@ -13,7 +15,9 @@ from scoring.explain.readings import Known
 from scoring.names import fold
 from scoring.records import JUDGEMENT_ROLES
 from scoring.rubric import Rubric, parse_rubric
+from store import loads, rows, sources
 from store.inputs import Inputs, SourceFile
+from store.packs.rereading import read_options
 from store.readers.columns import USUAL_NAMES, Columns, mapped_names
 from store.readers.grid import Grid, Wanted, listed
 from store.readers.options import ReadOptions
@@ -28,6 +32,8 @@ _NUMBER = r"^\s*[+\-−]?[0-9][0-9.,]*\s*%?\s*$"
 class Question:
     inputs: Inputs
     known: Known
+    #: The number of the stored load that it is about. Its files are then in the store, and not in `inputs`.
+    load: int | None = None
 
 
 @dataclass(frozen=True)
@@ -108,6 +114,17 @@ def from_file(
     return Question(replace(inputs, notes=(*notes, *inputs.notes)), known)
 
 
+def read_scale(text: str) -> tuple[Decimal, Decimal] | None:
+    """`1,5`, `1-5` or `1 to 5`. One number is the highest score, from 0."""
+    if not text.strip():
+        return None
+    number = r"\s*([0-9]+(?:\.[0-9]+)?)\s*"
+    ends = re.fullmatch(rf"(?:{number}(?:[,:–-]|to|\.\.))?{number}", text.strip("[] "))
+    if not ends:
+        raise InputError(f"{text!r} is not a scale. Give the lowest and the highest score, as in 1,5.")
+    return Decimal(ends[1] or 0), Decimal(ends[2])
+
+
 def _with_subjects(
     outline: Outline, criteria: Sequence[str], options: ReadOptions
 ) -> tuple[SourceFile, ReadOptions, str]:
@@ -127,10 +144,20 @@ def _with_subjects(
 
 
 def from_load(db: Database, number: int) -> Question:
-    from store import loads, rows
-
     load = loads.find(db, number)
-    return Question(Inputs(load.name, rows.stored_records(db, number), (), tuple(load.options)), "rubric")
+    return Question(Inputs(load.name, rows.stored_records(db, number), (), tuple(load.options)), "rubric", number)
+
+
+def under(rubric: Rubric, question: Question, db: Database) -> Inputs:
+    """The same files, read again as an audit under this rubric reads them."""
+    files = list(question.inputs.sources)
+    for stored in sources.sources_of(db, question.load) if question.load else ():
+        role: Any = stored.role
+        files.append(SourceFile(stored.name, b"".join(sources.content(db, stored)), role))
+    subjects = next((file for file in files if file.role == "subjects"), None)
+    scores = [file for file in files if file.role == "judgements"]
+    inputs = read_inputs(scores, rubric, subjects, read_options(question.inputs.options))
+    return replace(inputs, name=f"{question.inputs.name}, under the recovered rubric")
 
 
 def by_rubric(question: Question) -> list[Question]:

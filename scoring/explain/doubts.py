@@ -8,7 +8,7 @@ import polars as pl
 
 from scoring.explain.search import Formula, Search
 from scoring.explain.table import Floats, Table
-from scoring.explain.wording import named, percent, shares_text, subject_at, total_text
+from scoring.explain.wording import named, percent, subject_at, total_text
 from scoring.summary import counted
 
 #: Distinct rows needed beyond one for each weight: as many rows as weights fit almost any totals.
@@ -102,15 +102,15 @@ def after_fitting(found: Search) -> list[Doubt]:
     everything = tuple(range(table.width))
     if could_be_chance(best):
         return [Doubt(everything, "The totals are so few or so alike that a formula could fit them by chance.")]
-    rival, odds = _rival(found, apart=_NARROW / 2 if widths.max() <= _NARROW else 0.004)
+    odds = _odds(found, apart=_NARROW / 2 if widths.max() <= _NARROW else 0.004)
     if (widths.max() <= _NARROW and odds > 1) or (widths.max() <= _WIDE and odds > _ODDS):
         return []
     places = tuple(np.flatnonzero(widths > min(_NARROW, widths.max() / 2)).tolist()) or everything
     widest = int(widths.argmax())
     low, high = map(percent, best.ranges[widest])
     reason = f"The totals allow {named(table, [widest])} any weight from {low} to {high}."
-    if rival and widths.max() <= _NARROW:
-        reason = f"Two formulas fit all but a few rows: {shares_text(table, best.shares)}; and {shares_text(table, rival.shares)}."
+    if widths.max() <= _NARROW:
+        reason = f"Fine weights reconcile {counted(best.count, 'row')}, and rounder ones that differ do about as well."
     return [Doubt(places, reason)]
 
 
@@ -126,8 +126,8 @@ def could_be_chance(formula: Formula) -> bool:
     return bool(surprise < math.log(10_000))
 
 
-def _rival(found: Search, apart: float) -> tuple[Formula | None, float]:
-    """The likeliest formula with other weights, and the odds of the best against all such."""
+def _odds(found: Search, apart: float) -> float:
+    """Of the best formula against all those with other weights, each the likelier the simpler it is."""
     best = found.best
 
     def likelihood(formula: Formula) -> float:
@@ -141,4 +141,4 @@ def _rival(found: Search, apart: float) -> tuple[Formula | None, float]:
         if np.array_equal(formula.table.tops, best.table.tops) and differs(formula.shares):
             rivals[formula.weights] = formula
     against = sum(map(likelihood, rivals.values()))
-    return max(rivals.values(), key=likelihood, default=None), 1 / against if against else math.inf
+    return 1 / against if against else math.inf

@@ -3,7 +3,7 @@
 A formula's coefficients are its weights times its `total_max`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -135,7 +135,7 @@ def centre(fit: Fit, tolerance: Floats) -> Floats:
     width = scaled.shape[1]
     limits = np.column_stack([np.vstack([scaled, -scaled]), -np.ones(2 * len(gaps))])
     bounds = [*((-each, None) for each in fit.coefficients), (0, None)]
-    step = _least(np.eye(width + 1)[-1], limits, np.concatenate([gaps, -gaps]), bounds)
+    step = _least(np.eye(width + 1)[-1], limits, np.concatenate([gaps, -gaps]), bounds, np.zeros(width + 1))
     return fit.coefficients if step is None else np.maximum(fit.coefficients + step[:-1], 0)
 
 
@@ -164,16 +164,18 @@ def _least(
     cost: Floats,
     limits: Floats,
     room: Floats,
-    bounds: list[tuple[float, float | None]],
-    balanced: Floats | None = None,
+    bounds: Sequence[tuple[float, float | None]],
+    balanced: Floats,
     close_enough: float = -1,
 ) -> Floats | None:
-    """Solve a linear programme with many limits, by starting with the tightest and adding those that get broken."""
+    """Solve a linear programme with many limits, by starting with the tightest and adding those that get broken.
+
+    The unknowns that `balanced` marks add up to 0. A step no longer than `close_enough` is not narrowed further.
+    """
     batch = 15 * len(cost)
     active = np.argsort(room)[:batch] if len(room) <= batch else np.argpartition(room, batch)[:batch]
-    equal = {} if balanced is None else {"A_eq": balanced[None], "b_eq": [0]}
     while True:
-        solved = linprog(cost, limits[active], room[active], bounds=bounds, options={"presolve": False}, **equal)
+        solved = linprog(cost, limits[active], room[active], balanced[None], [0], bounds, options={"presolve": False})
         if solved.x is None:
             return None
         excess = limits @ solved.x - room

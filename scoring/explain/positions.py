@@ -11,7 +11,7 @@ from scoring.explain.fitting import Fit
 from scoring.explain.readings import usual_top
 from scoring.explain.search import Formula
 from scoring.explain.table import Floats, Mask, Table
-from scoring.explain.wording import total_text
+from scoring.explain.wording import about, total_text
 from scoring.rubric import FULL_BP
 from scoring.summary import counted
 
@@ -50,7 +50,7 @@ def blended(table: Table, among: Mask, formula: Formula | None) -> Positional | 
         return None
     rows, from_parts, _ = found
     share = 1 - from_parts / (float(formula.total_max) if formula else usual_top(table.totals[rows].max()))
-    mix = f": about {share:.0%} position and {1 - share:.0%} parts" if 0.01 < share < 0.99 else ""
+    mix = f": about {about(share)} position and {about(1 - share)} parts" if 0.01 < share < 0.99 else ""
     return Positional(
         rows, share, f"{rows.sum():,} of {counted(len(table), 'total')} blend list position with the parts{mix}."
     )
@@ -77,7 +77,8 @@ def _fitted(table: Table, among: Mask, parts: Floats) -> tuple[Mask, float, floa
     ladders = best.design.shape[1] - parts.shape[1]
     ladder = np.unique((best.design[:, :ladders] @ best.coefficients[:ladders])[best.near].round(6))
     # A list that was sorted by its totals follows position roughly, whatever made them.
-    needed = max(least, len(own) * (0.9 if _is_sorted(own) else 0.15), 2 * fit(ones).near.sum())
+    share, gain = (0.9, 2.0) if _is_sorted(own) else (0.15, 1.5)
+    needed = max(least, share * len(own), gain * fit(ones).near.sum())
     if best.near.sum() < needed or len(ladder) < 4 or not _beyond_chance(best, tolerance):
         return None
     rows = among.copy()

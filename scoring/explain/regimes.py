@@ -26,8 +26,6 @@ class Regime:
     by: str
     names: list[str]
     formula: Formula
-    reconciled: int
-    rows: int
     #: Whether its rows pin the weights down.
     settled: bool
 
@@ -39,7 +37,7 @@ class Regime:
 def regimes(best: Formula) -> list[Regime]:
     """Two or more formulas that each hold in their own runs (or groups, and so on), or none."""
     found = (_split(best, columns) for columns in _DIMENSIONS)
-    return max(found, key=lambda each: sum(regime.reconciled for regime in each))
+    return max(found, key=lambda each: sum(regime.formula.count for regime in each))
 
 
 def _split(best: Formula, columns: tuple[str, ...]) -> list[Regime]:
@@ -77,9 +75,9 @@ def _split(best: Formula, columns: tuple[str, ...]) -> list[Regime]:
         own = search([Reading(table.only(theirs[level]))])
         settled = not (doubts.before_fitting(own.best.table) or doubts.after_fitting(own))
         chosen = [name for name, is_theirs in zip(names, theirs, strict=True) if is_theirs]
-        found.append(Regime(" and ".join(columns), chosen, own.best, own.best.count, len(own.best.table), settled))
+        found.append(Regime(" and ".join(columns), chosen, own.best, settled))
     # Small levels can each be fitted by chance, and then together they do little better than one formula.
-    gained = sum(regime.reconciled for regime in found) - best.count
+    gained = sum(regime.formula.count for regime in found) - best.count
     return found if gained > table.width and sum(regime.settled for regime in found) else []
 
 
@@ -118,4 +116,4 @@ def _sentence(regime: Regime, first: Formula) -> str:
     if formula.missing != first.missing and not formula.table.complete.all():
         words += f", with a missing part {'counted as 0' if formula.missing == 'zero' else 'left out'}"
     rough = "" if regime.settled else " These rows are too few to rule out other weights."
-    return f"In {regime.where}, {regime.reconciled:,} of {regime.rows:,} totals follow {words}.{rough}"
+    return f"In {regime.where}, {regime.formula.count:,} of {len(formula.table):,} totals follow {words}.{rough}"

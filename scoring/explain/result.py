@@ -44,7 +44,7 @@ class Explanation:
 
     @cached_property
     def weights(self) -> pl.DataFrame:
-        """`criterion`, `title`, and as shares of 1: `stated`, the formula's `weight`, and its `least` and `greatest`."""
+        """`criterion`, `title`, and as shares of 1: `stated`, the formula's `weight`, its `least` and `greatest`."""
         criteria = self.table.rubric.criteria
         shares: dict[str, Any] = dict.fromkeys(["stated", "weight", "least", "greatest"], [None] * len(criteria))
         if self.stated:
@@ -98,7 +98,13 @@ class Explanation:
         elif self.formula:
             found["best_fit"] = _described(self.formula)
         regimes = [
-            {"by": each.by, "names": each.names, "rows": each.rows, "settled": each.settled, **_described(each.formula)}
+            {
+                "by": each.by,
+                "names": each.names,
+                "rows": len(each.formula.table),
+                "settled": each.settled,
+                **_described(each.formula),
+            }
             for each in self.regimes
         ]
         extras = {"undecided": list(self.undecided), "regimes": regimes}

@@ -34,7 +34,7 @@ class Formula:
 
     @cached_property
     def shares(self) -> Floats:
-        return np.array(self.weights) / sum(self.weights)
+        return np.asarray(np.divide(self.weights, sum(self.weights)))
 
     @cached_property
     def rubric(self) -> Rubric:

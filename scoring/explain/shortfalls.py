@@ -9,7 +9,7 @@ from scoring.explain import fitting
 from scoring.explain.readings import usual_top
 from scoring.explain.search import USUAL_TOTALS, Formula
 from scoring.explain.table import Floats, Table
-from scoring.explain.wording import named
+from scoring.explain.wording import about, named
 from scoring.summary import counted
 
 
@@ -112,5 +112,4 @@ def _hidden_share(parts: Floats, lacking: float, noise: float, unsure: float) ->
 
 
 def _hidden_text(share: float) -> str:
-    about = round(share * 20) * 5 if share > 0.1 else round(share * 100)
-    return f"About {about}% of this total comes from something that is not in the file."
+    return f"About {about(share)} of this total comes from something that is not in the file."

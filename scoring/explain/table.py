@@ -55,7 +55,7 @@ class Table:
         )
         finest = printed.top_k(1, by="places")
         half_unit = 0.5 / 10.0 ** cards["reported_decimals"].fill_null(0).to_numpy()
-        slack = _part_slack(valid, finest["places"].sum(), rubric)
+        slack = _part_slack(valid, int(finest["places"].sum()), rubric)
         return cls(rubric, cards, cells, judgements, finest, slack, rows, parts[rows], totals[rows], half_unit[rows])
 
     def __len__(self) -> int:

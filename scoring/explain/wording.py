@@ -13,6 +13,11 @@ def percent(share: float) -> str:
     return f"{round(100 * share, 2) + 0:g}%"
 
 
+def about(share: float) -> str:
+    """An estimate, to the nearest 5% unless it is near 0 or 1."""
+    return f"{round(share * 20) * 5 if 0.1 < share < 0.9 else round(share * 100)}%"
+
+
 def total_text(total: float) -> str:
     return f"{total:.9g}"
 
