@@ -23,7 +23,7 @@ from store.readers.judgements import EXPORT_MARK, NUMBER_ROLES, read_judgements,
 from store.readers.merging import merge, own_rubrics
 from store.readers.numbers import with_points
 from store.readers.options import SUBJECTS_ONLY, ReadOptions
-from store.readers.sources import gather, identity
+from store.readers.sources import gather, identity, one
 from store.readers.tables import read_grid
 
 __all__ = ["ReadOptions", "Table", "read_inputs", "read_subjects", "read_table", "subject_roles"]
@@ -86,7 +86,7 @@ def read_table(file: str | SourceFile, known: Collection[str], options: ReadOpti
 
     Numbers in the known columns get a decimal point, and names are trimmed.
     """
-    source = _one(file)
+    source = one(file)
     grid = unguarded(read_grid(source, Wanted.of([*known, *mapped_names(options.mapping)]), options))
     columns = Columns(grid, options.mapping)
     for role in known:
@@ -102,7 +102,7 @@ def read_table(file: str | SourceFile, known: Collection[str], options: ReadOpti
 
 def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOptions = _AS_IT_COMES) -> Table:
     """A subjects file: the columns that have a role, and the text fields that the rubric names."""
-    source = replace(_one(file), role="subjects")
+    source = replace(one(file), role="subjects")
     roles = subject_roles(rubric)
     names = [*roles, *mapped_names(options.mapping), EXPORT_MARK]
     grid = unguarded(read_grid(source, Wanted.of(names, names), options), rubric, ["audited_in_load"])
@@ -131,13 +131,6 @@ def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOp
 def _tidied(grid: Grid, cells: dict[str, pl.Expr], numbers: list[str], options: ReadOptions) -> Grid:
     frame = tidy_names(grid.frame.select(cell.alias(name) for name, cell in cells.items()), KEY_ROLES)
     return with_points(replace(grid, frame=frame), numbers, options.decimal)
-
-
-def _one(file: str | SourceFile) -> SourceFile:
-    first, *more = gather([file])
-    if more:
-        raise InputError(f"{file} holds {len(more) + 1:,} files, and one is needed here. Name the file itself.")
-    return first
 
 
 def subject_roles(rubric: Rubric | None) -> list[str]:

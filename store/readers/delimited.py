@@ -17,7 +17,7 @@ import polars as pl
 
 from scoring import limits
 from scoring.errors import InputError
-from store.readers.grid import HEAD_ROWS, Grid, Wanted, collect, column_names, header_row
+from store.readers.grid import HEAD_ROWS, Grid, Wanted, check_count, collect, column_names, header_row
 from store.readers.sources import Content
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -29,6 +29,8 @@ def read_delimited(content: Content, wanted: Wanted) -> Grid:
     """Raises `UnicodeDecodeError` if the bytes are not UTF-8."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
     head = content.read(_HEAD_BYTES).decode("utf-8-sig", "ignore")
+    if content.size > _HEAD_BYTES and not re.search("[\r\n]", head):
+        raise InputError(f"{content.name} has no line end in its first {_HEAD_BYTES // 1024} kB, so it is not a table.")
     separator = _separator(head, wanted)
     top = _top_rows(head, separator)
     if not any(cell.strip() for row in top for cell in row):
@@ -46,6 +48,7 @@ def read_delimited(content: Content, wanted: Wanted) -> Grid:
                 infer_schema=False,
                 glob=False,
             )
+            check_count(content, head, cells, wanted.judgements_in_a_row(headers))
             grid = collect(content, cells, headers, above + 2, wanted)
     if grid is None:
         content.check_utf8()
@@ -66,7 +69,7 @@ def _separator(head: str, wanted: Wanted) -> str:
         return best
     import clevercsv
 
-    dialect = clevercsv.Detector().detect(head[:8000], delimiters=list(counts))
+    dialect = clevercsv.Detector().detect(head[:8000].replace("\0", ""), delimiters=list(counts))
     return str(dialect.delimiter) if dialect and dialect.delimiter else best
 
 

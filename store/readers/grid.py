@@ -35,11 +35,16 @@ class Wanted:
 
     known: frozenset[str]
     kept: frozenset[str] | None
+    criteria: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, known: Collection[str], kept: Collection[str] | None = None) -> "Wanted":
         keys = None if kept is None else frozenset(map(name_key, kept))
         return cls(frozenset(map(name_key, known)), keys)
+
+    def judgements_in_a_row(self, headers: Iterable[str]) -> int:
+        keys = set(map(name_key, headers))
+        return 1 if "criterion" in keys else max(1, len(keys & self.criteria))
 
     def keeps(self, header: str) -> bool:
         return self.kept is None or name_key(header) in self.kept
@@ -102,6 +107,13 @@ def column_names(header: Sequence[str | None], name: str) -> dict[str, str]:
             unique = f"{stem} ({copies[stem]})"
         names[unique] = typed
     return names
+
+
+def check_count(content: Content, head: str, rows: pl.LazyFrame, each: int) -> None:
+    """Count the rows of a text that looks to be near the limit, since reading them all could fill the memory."""
+    likely = content.size * head.count("\n") * each // max(len(head), 1)
+    if 4 * likely > limits.JUDGEMENTS and rows.select(pl.len()).collect().item() * each > limits.JUDGEMENTS:
+        raise too_many(content.name)
 
 
 def collect(content: Content, cells: pl.LazyFrame, headers: dict[str, str], first_row: int, wanted: Wanted) -> Grid:

@@ -21,7 +21,17 @@ from scoring import limits
 from scoring.errors import InputError
 from scoring.rubric import Rubric
 from store.readers import inspect_logs, promptfoo
-from store.readers.grid import Grid, Wanted, collect, column_names, encodable, name_key, text_column, too_many
+from store.readers.grid import (
+    Grid,
+    Wanted,
+    check_count,
+    collect,
+    column_names,
+    encodable,
+    name_key,
+    text_column,
+    too_many,
+)
 from store.readers.json_values import at, cell, documents, objects
 from store.readers.sources import Content
 
@@ -72,8 +82,11 @@ def _stored_replies(content: Content, wanted: Wanted, rubric: Rubric | None) -> 
 
 def _flat_lines(content: Content, wanted: Wanted) -> Grid | None:
     """A large file with nothing nested but lists of quotes, which polars reads several times as fast as `json`."""
-    with suppress(InputError, pl.exceptions.PolarsError):
-        if schema := _flat_schema(content):
+    with suppress(pl.exceptions.PolarsError):
+        head = content.read(_HEAD_BYTES).rpartition(b"\n")[0].decode()
+        lines = pl.scan_lines(content.data, glob=False)
+        if schema := _flat_schema(head, lines):
+            check_count(content, head, lines.filter(pl.col("line") != ""), wanted.judgements_in_a_row(schema))
             with content.open() as stream:
                 frame = pl.read_ndjson(stream, schema=schema)
             headers = column_names(frame.columns, content.name)
@@ -83,17 +96,22 @@ def _flat_lines(content: Content, wanted: Wanted) -> Grid | None:
     return None
 
 
-def _flat_schema(content: Content) -> dict[str, pl.DataType] | None:
+def _flat_schema(head: str, lines: pl.LazyFrame) -> dict[str, pl.DataType] | None:
     """The keys of every line, if every line is flat. polars would skip a key that it was not told of."""
-    lines = pl.scan_lines(content.data, glob=False)
-    unmatched = content.read(_HEAD_BYTES).rpartition(b"\n")[0].decode()
+    unmatched = head
     schema: dict[str, pl.DataType] = {}
     for _ in range(3):
-        for record in documents(unmatched, content.name):
+        try:
+            records = list(documents(unmatched, ""))
+        except InputError:
+            return None
+        for record in records:
             if not isinstance(record, dict) or any(type(each) is dict or objects(each) for each in record.values()):
                 return None
             schema |= {encodable(key): schema.get(key, pl.String()) for key in record}
             schema |= {encodable(key): pl.List(pl.String) for key, value in record.items() if type(value) is list}
+        if not schema:
+            return None
         pairs = "|".join(
             rf'"{pl.escape_regex(key)}"{_SPACE}:{_SPACE}(?:{_PLAIN if dtype == pl.String else _TEXTS})'
             for key, dtype in schema.items()

@@ -59,7 +59,7 @@ def wanted_for(rubric: Rubric | None, options: ReadOptions, words: bool) -> Want
     wide = [f"{name} {role}" for name in names for role in ROW_ROLES if role in roles]
     kept = [*roles, *names, *wide, *mapped_names(options.mapping), *langfuse.HEADERS, EXPORT_MARK]
     usual = [name for each in USUAL_NAMES.values() for name in each]
-    return Wanted.of([*kept, *WORD_ROLES, *usual], kept)
+    return replace(Wanted.of([*kept, *WORD_ROLES, *usual], kept), criteria=frozenset(map(name_key, names)))
 
 
 def unguarded(grid: Grid, rubric: Rubric | None = None, further: Collection[str] = _EXPORT_COLUMNS) -> Grid:

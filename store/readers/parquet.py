@@ -1,4 +1,7 @@
-"""Parquet, with its typed columns written out as text."""
+"""Parquet, with its typed columns written out as text.
+
+pyarrow reads it, because it raises an error on a damaged file where polars panics.
+"""
 
 from dataclasses import replace
 
@@ -15,26 +18,47 @@ from store.readers.sources import Content, check_size, damaged
 
 def read_parquet(content: Content, wanted: Wanted) -> Grid:
     try:
-        _check_limits(content)
-        cells = pl.scan_parquet(content.data, glob=False, hive_partitioning=False)
-        schema = cells.collect_schema()
-        if any(dtype.is_nested() and name_key(name) in NESTS for name, dtype in schema.items()):
-            grid = from_records(content, documents(cells.collect().write_ndjson(), content.name), wanted)
+        table = _within_limits(content)
+        headers = column_names(table.column_names, content.name)
+        frame = pl.DataFrame(dict(zip(headers, map(_series, table.columns), strict=True)))
+        if any(dtype.is_nested() and name_key(name) in NESTS for name, dtype in frame.schema.items()):
+            grid = from_records(content, documents(frame.write_ndjson(), content.name), wanted)
         else:
-            headers = column_names(schema.names(), content.name)
-            cells = cells.select(pl.nth(index).alias(name) for index, name in enumerate(headers))
-            grid = collect(content, cells.select(map(as_text, headers, schema.dtypes())), headers, 1, wanted)
-    except (pyarrow.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError):
+            grid = collect(content, frame.lazy().select(map(as_text, headers, frame.dtypes)), headers, 1, wanted)
+    except (pyarrow.ArrowException, pl.exceptions.PolarsError, OSError, ValueError):
         raise damaged(content.name, "Parquet file") from None
     return replace(grid, typed=True, form="Parquet")
 
 
-def _check_limits(content: Content) -> None:
-    with content.open() as stream:
+def _within_limits(content: Content) -> pyarrow.Table:
+    unpacked = f"{content.name}, unpacked,"
+    with pyarrow.BufferReader(content.read()) as stream:
         metadata = pyarrow.parquet.read_metadata(stream)
-    groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-    if max(metadata.num_rows, sum(group.num_rows for group in groups)) > limits.JUDGEMENTS:
-        raise too_many(content.name)
-    # A cell takes room once it is read, however well it was packed.
-    size = max(sum(group.total_byte_size for group in groups), metadata.num_rows * metadata.num_columns)
-    check_size(size, content.limit, f"{content.name}, unpacked,")
+        groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+        if max(metadata.num_rows, sum(group.num_rows for group in groups)) > limits.JUDGEMENTS:
+            raise too_many(content.name)
+        # A cell takes room once it is read, however well it was packed.
+        cells = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
+        check_size(max(sum(group.total_byte_size for group in groups), 4 * cells), content.limit, unpacked)
+        # One long text may be stored once and used in every row, so texts stay shared until they have been measured.
+        texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
+        file = pyarrow.parquet.ParquetFile(stream, read_dictionary=texts)
+        table = pyarrow.concat_tables([file.read_row_group(index) for index in range(len(groups))] or [file.read()])
+    table.validate(full=True)
+    check_size(sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks), content.limit, unpacked)
+    return table
+
+
+def _text_bytes(array: pyarrow.Array) -> int:
+    if isinstance(array, pyarrow.DictionaryArray):
+        sizes = pl.Series(array.dictionary).cast(pl.Binary).bin.size().cast(pl.UInt64)
+        return int(sizes.gather(pl.Series(array.indices)).sum())
+    if isinstance(array, pyarrow.StructArray):
+        return sum(_text_bytes(array.field(index)) for index in range(array.type.num_fields))
+    return _text_bytes(array.values) if hasattr(array, "values") else 0
+
+
+def _series(column: pyarrow.ChunkedArray) -> pl.Series:
+    if column.num_chunks and pyarrow.types.is_dictionary(column.type):
+        return pl.concat(pl.Series(chunk.dictionary).gather(pl.Series(chunk.indices)) for chunk in column.chunks)
+    return pl.Series(column)

@@ -69,7 +69,9 @@ def _column(grid: Grid, name: str) -> Column:
     )
     numbers = numbers.filter(numbers.is_finite())
     values = cells.str.strip_chars().unique(maintain_order=True).head(limits.CRITERIA + 1).to_list()
-    return Column(name, grid.headers[name], values, numbers.sort()[-1] if 2 * numbers.len() > cells.len() else None)
+    return Column(
+        name, grid.headers[name], values, numbers.sort()[-1] if 2 * numbers.len() >= cells.len() > 0 else None
+    )
 
 
 def all_columns(previews: Sequence[Preview]) -> dict[str, Column]:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".xlsm", ".eval")
 
 _BLOCK = 2**22
+_UNMEASURED_BYTES = 2**29
 
 
 class Fetched(SourceFile):
@@ -39,6 +40,10 @@ class Content:
     name: str
     data: Path | bytes
     limit: int
+
+    @property
+    def size(self) -> int:
+        return self.data.stat().st_size if isinstance(self.data, Path) else len(self.data)
 
     def open(self) -> IO[bytes]:
         return self.data.open("rb") if isinstance(self.data, Path) else io.BytesIO(self.data)
@@ -63,6 +68,13 @@ def gather(files: Sequence[str | SourceFile]) -> list[SourceFile]:
         for source in [file] if isinstance(file, SourceFile) else _named(file):
             found.setdefault(identity(source), source)
     return list(found.values())
+
+
+def one(file: str | SourceFile) -> SourceFile:
+    first, *more = gather([file])
+    if more:
+        raise InputError(f"{file} holds {len(more) + 1:,} files, and one is needed here. Name the file itself.")
+    return first
 
 
 def identity(source: SourceFile) -> object:
@@ -99,7 +111,7 @@ def _named(name: str) -> Iterator[SourceFile]:
         else:
             # A pipe can be read only once.
             with path.open("rb") as stream:
-                yield Fetched(name, read_within(stream, limits.FILE_BYTES, name))
+                yield Fetched(name, _drained(stream, name))
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}. Check the file's name and folder.") from None
 
@@ -109,7 +121,7 @@ def unpack(source: SourceFile) -> Content:
     limit = limits.FILE_BYTES if isinstance(data, Path) or isinstance(source, Fetched) else limits.UPLOAD_BYTES
     content = Content(source.name, data, limit)
     try:
-        check_size(data.stat().st_size if isinstance(data, Path) else len(data), limit, source.name)
+        check_size(content.size, limit, source.name)
         if content.read(2) == b"\x1f\x8b":
             content = Content(source.name, _gunzip(content), limit)
         if not content.read(1):
@@ -123,15 +135,23 @@ def unpack(source: SourceFile) -> Content:
 
 def _gunzip(content: Content) -> bytes:
     with content.open() as packed, gzip.open(packed) as stream:
-        return read_within(stream, content.limit, f"{content.name}, unpacked,")
+        start = stream.read(_UNMEASURED_BYTES)
+        size = len(start)
+        # The rest is measured before it is kept, or a file past the limit would fill the memory first.
+        while size <= content.limit and (block := stream.read(_BLOCK)):
+            size += len(block)
+        check_size(size, content.limit, f"{content.name}, unpacked,")
+        if size == len(start):
+            return start
+        stream.seek(0)
+        return stream.read(size)
 
 
-def read_within(stream: io.BufferedIOBase | IO[bytes], limit: int, name: str) -> bytes:
-    """All of a stream of unknown length, unless that is past the limit."""
+def _drained(stream: IO[bytes], name: str) -> bytes:
     kept = io.BytesIO()
     while block := stream.read(_BLOCK):
         kept.write(block)
-        check_size(kept.tell(), limit, name)
+        check_size(kept.tell(), limits.FILE_BYTES, name)
     return kept.getvalue()
 
 
@@ -153,7 +173,7 @@ def archive(content: Content) -> Iterator["ZipFile"]:
                 sum(member.file_size for member in members.infolist()), content.limit, f"{content.name}, unpacked,"
             )
             yield members
-    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, NotImplementedError, OSError, KeyError, ValueError):
+    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, NotImplementedError, OSError, LookupError, ValueError):
         raise damaged(content.name, "workbook or archive") from None
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from contextlib import suppress
 
 import openpyxl
 import polars as pl
@@ -66,6 +67,9 @@ BAD = {
         lambda: edited_workbook("xl/sharedStrings.xml", b'uniqueCount="', b'uniqueCount="99999999999'),
         "not a whole workbook",
     ),
+    "unknown XML encoding": (lambda: edited_workbook("xl/workbook.xml", b"UTF-8", b"x"), "not a whole workbook"),
+    "NUL among unknown names": (lambda: "name,of;it\nA\0,b;c\n", "has no 'subject' column"),
+    "Inspect sample with no id": (lambda: saving.inspect_json(saving.inspect_sample(None, a=1)), "has no id"),
     "long cell": (lambda: f"subject,quality,other\nA,1,{'x' * (2**20 + 1)}\n", "row 2, column 'other'.*1 MB"),
     "long JSON text": (lambda: saving.json_lines([{"subject": "A", "reason": "x" * (2**20 + 1)}]), "1 MB"),
     "deep JSON": (lambda: '{"a":' + "[" * 100 + "]" * 100 + "}", "more than 100 deep"),
@@ -78,6 +82,14 @@ def test_a_bad_file_is_refused_with_its_name_and_the_reason(kind):
     make, reason = BAD[kind]
     with pytest.raises(InputError, match=f"^scores.dat.*{reason}"):
         read(make())
+
+
+def test_damage_anywhere_in_a_parquet_file_is_an_error_and_never_a_panic(capfd):
+    whole = FORMS["nested Parquet"]()
+    for place in range(4, len(whole), 23):
+        with suppress(InputError):
+            read(whole[:place] + b"\x7f" + whole[place + 1 :])
+    assert capfd.readouterr().err == ""
 
 
 def test_input_right_at_a_limit_is_read():
@@ -103,8 +115,9 @@ REPEATED = [["subject", "quality", "reason"], *([f"S{number}", "1", "x" * 10_000
         lambda: zipped({"header.json": " " * 200_000}),
         lambda: workbook({"S": REPEATED}),
         lambda: saving.parquet(pl.DataFrame(REPEATED[1:], schema=REPEATED[0], orient="row")),
+        lambda: saving.parquet(pl.DataFrame({"criteria": [[{"reason": "x" * 10_000}] * 100]})),
     ],
-    ids=["plain", "gzip", "zip", "one text in many cells", "Parquet"],
+    ids=["plain", "gzip", "zip", "one text in many cells", "Parquet", "nested Parquet"],
 )
 def test_an_upload_is_held_to_its_size_once_unpacked(make, monkeypatch):
     monkeypatch.setattr(limits, "UPLOAD_BYTES", 100_000)
