@@ -4,9 +4,16 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from store import database, loads
+from scoring.results import Audit
+from store import awards, database, loads
 from store.location import default_path
 from store.samples import sample_inputs
+
+_AWARDED = "Library Wi-Fi"
+_RATIONALE = (
+    "Under two points separate the first two bids, and they change places when the same bids are scored again. "
+    "The committee read both in full, and chose the one with the higher total over the three runs."
+)
 
 
 def prepare(path: Path) -> None:
@@ -27,4 +34,15 @@ def prepare(path: Path) -> None:
 
 def add_samples(path: Path) -> None:
     for inputs in sample_inputs():
-        loads.load(path, inputs, is_sample=True)
+        loaded = loads.load(path, inputs, is_sample=True)
+        if loaded.is_new and _AWARDED in loaded.audit.runs["group"]:
+            _award_second(path, loaded.audit)
+
+
+def _award_second(path: Path, audit: Audit) -> None:
+    first_run = audit.runs.filter(group=_AWARDED)["run"][0]
+    second = audit.scorecards.filter(group=_AWARDED, run=first_run, rank=2).row(0, named=True)
+    with database.writing(path) as db:
+        if awards.of_group(db, second).is_empty():
+            committee = "Evaluation committee (synthetic)"
+            awards.record(db, audit, second["card"], committee=committee, by="The samples", rationale=_RATIONALE)
