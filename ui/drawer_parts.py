@@ -116,13 +116,13 @@ def _line(row: Row, *figures: str) -> Markup:
 
 
 def _name(row: Row) -> Markup:
-    return tag("span", swatch(criterion_colours(row["order"] + 1)[-1]), _clip(row["title"], 200))
+    return tag("span", swatch(criterion_colours(row["order"] + 1)[-1]), _clip(row["title"]))
 
 
 def every_row(drawer: Drawer, rows: pl.DataFrame, judgements: Mapping[int | None, list[Row]]) -> None:
     lines = [_full_row(drawer, row, judgements.get(row["order"], [])) for row in rows.iter_rows(named=True)]
     for each in judgements.get(None, [])[:_MOST_JUDGES]:
-        lines.append(_cells("tr", _clip(each["criterion"], 200), "–", _judgement(each), "–", "–", "–"))
+        lines.append(_cells("tr", _clip(each["criterion"]), "–", _judgement(each), "–", "–", "–"))
     whole = "100%" if drawer.rows["weight"].max() else "0%"
     label = "Total" if rows.height == drawer.rows.height else f"Total of all {drawer.rows.height} rows"
     lines.append(_cells("tr.cf-total", label, whole, "", "", "", points(drawer.card["total_bp"])))
@@ -172,7 +172,7 @@ def _cells(element: str, name: str, weight: str, said: str, *figures: str) -> Ma
 
 
 def _judgement(row: Row) -> Markup:
-    marks = [badge(_clip(row["judge"], 200))]
+    marks = [badge(_clip(row["judge"]))]
     if row["state"] in _STATES:
         marks.append(badge(*_STATES[row["state"]]))
     cited = [

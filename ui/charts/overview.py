@@ -199,7 +199,8 @@ def _column(bars: alt.Chart, title: str, field: str, offset: int) -> list[alt.Ch
     style: dict[str, Any] = {"align": "right", "dx": offset, "fontSize": 13, "color": colours.TEXT, "x": "width"}
     top = alt.Chart(pl.DataFrame({"title": [title]})).mark_text(y=-8, fontWeight=600, **style).encode(text="title:N")
     fill = alt.condition(f"datum.{field}[0] == '≠'", alt.value(colours.BAD), alt.value(colours.TEXT))
-    return [top, bars.mark_text(cursor="pointer", **style).encode(text=f"{field}:N", fill=fill)]
+    # Only a mark with a tooltip hears a click, and a scorecard without points has no bar to click.
+    return [top, bars.mark_text(cursor="pointer", **style).encode(text=f"{field}:N", fill=fill, tooltip="subject:N")]
 
 
 BARS_KEY = (
