@@ -27,7 +27,7 @@ def findings(scorecards: pl.DataFrame, cells: pl.DataFrame) -> pl.LazyFrame:
     changes = _changes(scorecards, lined, pairs)
 
     def words(some: pl.Series) -> pl.Series:
-        return _worded(some.struct.unnest(), scorecards, cells, pairs).to_struct()
+        return _worded(_explained(some.struct.unnest(), scorecards, cells, pairs), scorecards).to_struct()
 
     # polars drops a column that nobody selects, so counting the findings never calls `words`.
     worded = pl.struct("kind", "row", "row_before").map_batches(words, _WORDS, is_elementwise=True)
@@ -42,6 +42,11 @@ def findings(scorecards: pl.DataFrame, cells: pl.DataFrame) -> pl.LazyFrame:
             pl.col("words").struct.field("message"),
         )
     )
+
+
+def explained(scorecards: pl.DataFrame, cells: pl.DataFrame, lined: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
+    """The findings before they are put into words: with places, rivals, and what `run_pairs.moved_most` gives."""
+    return _explained(_changes(scorecards, lined, pairs), scorecards, cells, pairs)
 
 
 def _changes(scorecards: pl.DataFrame, lined: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -80,14 +85,10 @@ def _furthest_moves(pairs: pl.DataFrame) -> pl.DataFrame:
     return moved.filter(nearness == nearness.min().over("row_before"))
 
 
-def _worded(changes: pl.DataFrame, scorecards: pl.DataFrame, cells: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
-    def of(row: str, column: str) -> pl.Expr:
-        return pl.lit(scorecards[column]).gather(pl.col(row))
-
-    def in_run(row: str) -> pl.Expr:
-        run = of(row, "run")
-        return either(run.str.contains(r"(?i)^run"), run, "run " + run)
-
+def _explained(
+    changes: pl.DataFrame, scorecards: pl.DataFrame, cells: pl.DataFrame, pairs: pl.DataFrame
+) -> pl.DataFrame:
+    total, total_before = (scorecards["total_bp"].gather(changes[row]) for row in ("row", "row_before"))
     is_rank = _kind.is_in(["winner_changed", "rank_changed"])
     turns = pairs.join(changes.filter(is_rank), on="row", how="semi")["turn"].unique()
     rivals = run_pairs.with_rivals(pairs.filter(pl.col("turn").is_in(turns.implode())))
@@ -98,13 +99,21 @@ def _worded(changes: pl.DataFrame, scorecards: pl.DataFrame, cells: pl.DataFrame
         maintain_order="left",
     ).with_columns(
         pl.when(is_rank).then(pl.col("rival", "rival_before")),
-        rose=pl.when(is_rank, _place != _place_before)
-        .then(_place < _place_before)
-        .otherwise(of("row", "total_bp") > of("row_before", "total_bp")),
+        rose=pl.when(is_rank, _place != _place_before).then(_place < _place_before).otherwise(total > total_before),
     )
-    changes = changes.hstack(run_pairs.moved_most(changes, scorecards, cells))
+    return changes.hstack(run_pairs.moved_most(changes, scorecards, cells))
 
-    now, before = in_run("row"), in_run("row_before")
+
+def run_title(run: pl.Expr) -> pl.Expr:
+    """`run 3` for a run named `3` or `run 3`."""
+    return either(run.str.contains(r"(?i)^run"), run, "run " + run)
+
+
+def _worded(changes: pl.DataFrame, scorecards: pl.DataFrame) -> pl.DataFrame:
+    def of(row: str, column: str) -> pl.Expr:
+        return pl.lit(scorecards[column]).gather(pl.col(row))
+
+    now, before = run_title(of("row", "run")), run_title(of("row_before", "run"))
     total, total_before = (points_text(of(row, "total_bp")) for row in ("row", "row_before"))
     tier, tier_before = (("tier " + of(row, "tier")).fill_null("no tier") for row in ("row", "row_before"))
     rival, rose = of("rival", "subject"), pl.col("rose")

@@ -1,0 +1,82 @@
+"""Each subject from run to run."""
+
+import polars as pl
+import streamlit as st
+
+from scoring.findings import ACROSS_RUNS, KIND_TITLES
+from scoring.stability import Stability
+from ui import frame, text, widgets
+from ui.charts.repeats import rank_lines, totals_by_run
+from ui.charts.specs import Spec, spec_of
+from ui.repeats.series import Series
+
+_MOST_SUBJECTS = 20
+_MOST_MARKS = 600
+
+
+def show(series: Series, judge: str | None) -> None:
+    stability = series.stability(judge)
+    if stability.runs.height == 1:
+        text.note("Load further runs of this group under the same rubric, or score it again, to see what moves.")
+        frame.link("pages/score.py", "Score subjects with repeats")
+        return
+    wanted = st.query_params.get("subject")
+    drawn, totals, ranks = series.kept(("charts", judge, wanted), lambda: _charts(stability, wanted))
+    left, right = st.columns(2, gap="large")
+    with left:
+        text.heading("Totals by run", "Computed. A click on a mark opens its drawer.")
+        widgets.chart(totals, "totals", cards=stability.cards)
+    with right:
+        text.heading("Ranks by run", "A heavier line changes rank.")
+        widgets.chart(ranks, "ranks", cards=stability.cards)
+    if drawn < stability.subjects.height:
+        text.note(f"The charts have {drawn} of {stability.subjects.height:,} subjects: the highest that are eligible.")
+
+    found = series.kept(("found", judge), lambda: stability.audit.findings.filter(pl.col("kind").is_in(ACROSS_RUNS)))
+    if found.height:
+        text.heading("What changes")
+        kind = pl.col("kind").cast(pl.String).replace_strict(KIND_TITLES)
+        rows = found.select(Finding=kind, Subject="subject", Run="run", Detail="message")
+        widgets.table(
+            rows,
+            "changes-between-runs",
+            cards=found,
+            row_height=52,
+            column_config={"Detail": st.column_config.Column(width=620)},
+        )
+
+    text.heading("Every total", "A dash is a subject that the run left out or could not total.")
+    table, cards = series.kept(("table", judge), lambda: _table(stability))
+    widgets.table(table, "totals-by-run", cards=cards, column_config=two_places(table))
+
+
+def two_places(table: pl.DataFrame) -> dict[str, object]:
+    return {name: st.column_config.NumberColumn(format="%.2f") for name in table.select(pl.col(pl.Float64)).columns}
+
+
+def _charts(stability: Stability, wanted: str | None) -> tuple[int, Spec, Spec]:
+    runs = stability.runs["title"].to_list()
+    cards = stability.cards.filter("eligible")
+    subjects = stability.subjects.join(cards, on="subject", how="semi", maintain_order="left")
+    room = max(min(_MOST_SUBJECTS, _MOST_MARKS // len(runs)), 2)
+    names = subjects.filter((pl.int_range(pl.len()) < room) | pl.col("subject").eq_missing(wanted))["subject"].to_list()
+    cards = cards.filter(pl.col("subject").is_in(names)).head(4 * _MOST_MARKS)
+    return len(names), spec_of(totals_by_run(cards, names, runs)), spec_of(rank_lines(cards, names, runs))
+
+
+def _table(stability: Stability) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A column for each run, and for each row the scorecard of its lowest total."""
+    title, subjects = pl.col("title"), stability.subjects
+    titles = stability.runs.select(title.str.head(1).str.to_uppercase() + title.str.slice(1)).to_series()
+    totals = stability.cards.select(
+        "subject", title=titles.gather(stability.cards["turn"]), total=pl.col("total_bp") / 100
+    )
+    by_run = totals.pivot("title", on_columns=titles, index="subject", values="total")
+    table = subjects.join(by_run, on="subject", maintain_order="left").select(
+        pl.col("subject").alias("Subject"),
+        *(pl.nth(subjects.width + turn) for turn in range(titles.len())),
+        (pl.col("range_bp") / 100).alias("Range"),
+        pl.col("best_rank").alias("Best rank"),
+        pl.col("worst_rank").alias("Worst rank"),
+    )
+    return table, stability.cards[stability.cards["card"].search_sorted(subjects["card"])]
