@@ -7,7 +7,7 @@ from scoring.errors import InputError
 from scoring.summary import answer, counted
 from store import loads
 from store.inputs import Inputs
-from ui import frame, links, rubric_choice, text, uploads
+from ui import frame, links, pack, rubric_choice, text, uploads
 from ui.data import checking, choices, remembered, stored
 from ui.view import View
 
@@ -30,6 +30,7 @@ def draw(view: View) -> None:
         text.note("You may look at what is stored, but not load or remove anything.")
     if view.loads:
         stored.show(view)
+    pack.panel(view)
 
 
 def bring_in(view: View) -> None:

@@ -93,7 +93,9 @@ class Columns:
         """Those of these roles for which --map names no column here, nor a criterion in long form."""
         unmet = {role: named for role in roles if (named := self.unmet(role))}
         criterion = self.cells("criterion") if unmet else None
-        rows = [] if criterion is None else self.grid.frame.select(criterion.drop_nulls().unique()).to_series()
+        rows: Iterable[str] = (
+            [] if criterion is None else self.grid.frame.select(criterion.drop_nulls().unique()).to_series()
+        )
         return [role for role, named in unmet.items() if name_key(named) not in map(name_key, rows)]
 
     def unused(self) -> list[str]:

@@ -8,7 +8,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -32,18 +32,18 @@ def read_delimited(content: Content, wanted: Wanted) -> Grid:
     if content.size > _HEAD_BYTES and not re.search("[\r\n]", head):
         raise InputError(f"{content.name} has no line end in its first {_HEAD_BYTES // 1024} kB, so it is not a table.")
     separator = _separator(head, wanted)
-    top = _top_rows(head, separator)
+    top, _ = _top_rows(head, separator)
     if not any(cell.strip() for row in top for cell in row):
         raise InputError(f"{content.name} is empty. Export it again.")
     above = header_row(top, wanted)
     headers = column_names(top[above], content.name)
     grid = None
-    if _is_regular(content, head, separator, len(headers)):
+    if _is_regular(content, head, separator, headers):
         with suppress(pl.exceptions.PolarsError):
             cells = pl.scan_csv(
                 content.data,
                 separator=separator,
-                skip_rows=above,
+                skip_lines=_top_rows(head, separator, above)[1],
                 new_columns=list(headers),
                 infer_schema=False,
                 glob=False,
@@ -60,7 +60,7 @@ def _separator(head: str, wanted: Wanted) -> str:
     if stated := re.match(r'"?sep=([,;\t|])', head, re.IGNORECASE):
         return stated[1]
     counts = {
-        separator: max(map(wanted.count, _top_rows(head, separator)), default=0)
+        separator: max(map(wanted.count, _top_rows(head, separator)[0]), default=0)
         for separator in SEPARATORS
         if separator in head
     }
@@ -73,24 +73,20 @@ def _separator(head: str, wanted: Wanted) -> str:
     return str(dialect.delimiter) if dialect and dialect.delimiter else best
 
 
-def _top_rows(head: str, separator: str) -> list[list[str]]:
-    return list(
-        islice(csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True), HEAD_ROWS)
-    )
+def _top_rows(head: str, separator: str, count: int = HEAD_ROWS) -> tuple[list[list[str]], int]:
+    """The first rows, and how many lines they take."""
+    reader = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
+    return list(islice(reader, count)), reader.line_num
 
 
-def _is_regular(content: Content, head: str, separator: str, width: int) -> bool:
-    """False for what polars would misread in silence.
-
-    That is old Mac line ends, a space before a quoted cell, a last row that is cut short, and text that begins as
-    zlib data does.
-    """
-    if re.search(r"\A(?:[^\n]*\r[^\n]|x[\x01^])", head) or re.search(
-        rf'[{separator}] +"[^"{separator}\r\n]', head[:8000]
-    ):
-        return False
+def _is_regular(content: Content, head: str, separator: str, header: Collection[str]) -> bool:
+    """False for what polars would misread in silence."""
+    old_mac_line_ends = re.match(r"[^\n]*\r[^\n]", head)
+    begins_like_zlib = head.startswith(("x\x01", "x^"))
+    space_before_quote = re.search(rf'[{separator}] +"[^"{separator}\r\n]', head)
     last = _last_line(content)
-    return not last or len(_top_rows(last, separator)[0]) >= width
+    cut_short = last and len(_top_rows(last, separator)[0][0]) < len(header)
+    return not (old_mac_line_ends or begins_like_zlib or space_before_quote or cut_short or '"' in "".join(header))
 
 
 def _last_line(content: Content) -> str:

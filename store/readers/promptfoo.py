@@ -5,6 +5,7 @@ weights form a group, which has a rubric of its own.
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -26,7 +27,9 @@ _COLUMNS = (
     *("group", "run", "subject", "criterion", "judge", "score", "invalid", "reason"),
     *("reported_total", "reported_decimals", "reported_pass", "pass_threshold", "cached"),
 )
-_MODEL_GRADED = ("rubric", "model-graded", "g-eval", "factuality", "relevance", "context-", "select-best")
+_MODEL_GRADED = re.compile("rubric|model-graded|g-eval|factuality|relevance|context-|select-best")
+
+_fold = lru_cache(maxsize=4096)(fold)
 
 
 class _Check(NamedTuple):
@@ -45,8 +48,8 @@ class _Result(NamedTuple):
     claims: tuple[str | None, ...]
 
     @property
-    def weights(self) -> tuple[tuple[str, Fraction], ...]:
-        return tuple(sorted((fold(check.name), max(check.weight, Fraction())) for check in self.checks))
+    def weights(self) -> Hashable:
+        return frozenset((_fold(check.name), check.weight.as_integer_ratio()) for check in self.checks)
 
 
 def is_output(value: Any) -> bool:
@@ -78,13 +81,14 @@ def read_results(content: Content, logged: Iterable[dict[str, Any]], wanted: Wan
     rows = []
     seen: Counter[str] = Counter()
     for shape, members in shapes.items():
+        group = groups[shape]
         for result in members:
             (test, _), *rest = result.subject
             varying = (names[key] for names, (key, _) in zip(others, rest, strict=True) if len(names) > 1)
             subject = JOINER.join((tests[test], *varying))
             seen[subject] += 1
             run = str(seen[subject] if result.repeat is None else result.repeat + 1)
-            rows += [(groups[shape], run, subject, each.name, *each.cells, *result.claims) for each in result.checks]
+            rows += [(group, run, subject, each.name, *each.cells, *result.claims) for each in result.checks]
     rubrics = {
         groups[shape]: _rubric(groups[shape], members[0], content.name) for shape, members in shapes.items() if shape
     }
@@ -101,7 +105,7 @@ def _result(row: dict[str, Any]) -> _Result:
     if not graded and row.get("error"):
         graded, total = _unanswered(asked, cell(row["error"])), None
     checks = list(_checks(graded, asked, at(test, "options", "provider")))
-    if len({fold(check.name) for check in checks}) < len(checks):
+    if len({_fold(check.name) for check in checks}) < len(checks):
         names = _distinct({place: check.name for place, check in enumerate(checks)})
         checks = [check._replace(name=names[place]) for place, check in enumerate(checks)]
     if any(check.weight < 0 for check in checks):
@@ -180,10 +184,10 @@ def _weight(written: str | None) -> Fraction:
 
 
 def _judge(kind: str, provider: Any) -> str | None:
-    if not any(word in kind for word in _MODEL_GRADED):
+    if not _MODEL_GRADED.search(kind):
         return "code"
     provider = at(provider, "text") or provider
-    return label(at(provider, "id") if isinstance(provider, dict) else provider)
+    return label(at(provider, "id") if isinstance(provider, dict) else provider) if provider else None
 
 
 @lru_cache(maxsize=4096)

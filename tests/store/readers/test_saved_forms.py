@@ -79,6 +79,13 @@ def test_another_encoding_is_named_by_the_user():
         read(content, encoding="klingon")
 
 
+@pytest.mark.parametrize(
+    "top", ['For 5" pipe,,\nsubject,quality,size', '"Two\nlines",,\nsubject,quality,size', 'subject,quality,5"']
+)
+def test_a_quotation_mark_in_or_above_the_header_swallows_no_row(top):
+    assert column(read(f'{top}\nA,80,6"\nB,70,7\nC,60,8\n'), "subject") == ["A", "B", "C"]
+
+
 def test_a_stray_quotation_mark_is_text():
     inputs = read('subject,quality,reason\nA,80,5" pipe\nB,70,6" pipe\nC,60,none\n')
     assert column(inputs, "reason") == ['5" pipe', '6" pipe', "none"]
