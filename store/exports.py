@@ -91,6 +91,10 @@ def judgements(audit: Audit) -> pl.DataFrame:
     roles = [role for role in (*ROW_ROLES, *CLAIM_ROLES) if role in used and role not in ("score", "reported_decimals")]
     if "reported_total" in roles:
         roles.insert(roles.index("reported_total") + 1, "reported_decimals")
+    missing = pl.col("state") == "missing"
+    if (rows["state"] == "duplicate").any():
+        missing = missing.any().over("card", "judge", "criterion")
+    rows = rows.with_columns(pl.when(~missing).then("score"))
     content = [name for name in ("state", "score", *roles, "claimed") if name in rows]
     return _keyed(audit, rows, "order", "criterion", "judge", *content).select(
         "group",
@@ -98,7 +102,7 @@ def judgements(audit: Audit) -> pl.DataFrame:
         "subject",
         "judge",
         "criterion",
-        pl.when(pl.col("state") != "missing").then("score"),
+        "score",
         shortest_text(pl.col("used")).alias("used_score"),
         "state",
         "quote_found",

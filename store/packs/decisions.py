@@ -1,10 +1,38 @@
-def of_store(db, pack):
-    return {}
+"""Reviews and awards. No calculation gives them again, so they are held to their hash chains instead."""
+
+import polars as pl
+from sqlite_utils import Database
+
+from store import awards, reviews
+from store.packs.contents import Pack
+from store.packs.manifest import Format
+from store.packs.rereading import Tables
+from store.packs.verdict import Differs
+
+_LEDGERS = (reviews.LEDGER, awards.LEDGER)
 
 
-def checked(pack, table, format):
-    return {}
+def of_store(db: Database, pack: Pack) -> dict[str, pl.DataFrame]:
+    load = None if pack.scope.load is None else pack.audit
+    frames = {ledger.table: ledger.exported(db, pack.scope.group, load) for ledger in _LEDGERS}
+    return {name: frame for name, frame in frames.items() if frame.height}
 
 
-def check_store(db):
-    return None
+def checked(pack: Pack, tables: Tables, format: Format) -> dict[str, pl.DataFrame]:
+    """Those that a pack's files hold."""
+    frames = {}
+    for ledger in _LEDGERS:
+        if (frame := tables(ledger.table)) is None:
+            continue
+        if broken := ledger.first_break(frame, may_withhold=pack.scope.load is not None):
+            raise Differs(f"{ledger.table}.{format}, {broken}")
+        if frame.height:
+            schema = pl.Schema({**ledger.schema, "entries": pl.Int64})
+            frames[ledger.table] = frame.cast(schema, strict=False)
+    return frames
+
+
+def check_store(db: Database) -> None:
+    for ledger in _LEDGERS:
+        if broken := ledger.first_break_in_store(db):
+            raise Differs(f"{ledger.table}, {broken}")

@@ -12,6 +12,7 @@ import polars as pl
 from sqlite_utils import Database
 
 from scoring.errors import InputError
+from scoring.reconcile import score_decimals
 from scoring.results import Audit, merge
 from store import exports, loads, replies
 from store.inputs import SourceFile
@@ -72,7 +73,9 @@ def _pack_load(db: Database, load: loads.Load, scope: Scope, shared: set[str], s
         tables["subjects"] = exports.subjects(whole).filter(ours)
     if part is not whole:
         runs = [run for run in entry.renamed_runs if run.group == scope.group]
-        update = {"name": f"Load {load.id}", "rubrics": sorted(part.rubrics), "renamed_runs": runs}
+        update: dict[str, object] = {"name": f"Load {load.id}", "rubrics": sorted(part.rubrics), "renamed_runs": runs}
+        if any(rubric.parts_rounded for rubric in part.rubrics.values()):
+            update["score_decimals"] = score_decimals(whole.judgements)
         entry = entry.model_copy(update=update)
     cut = _Cut(db, entry, whole, part, tables)
     scores = [source for source in load.sources if source.role == "judgements"]

@@ -56,6 +56,8 @@ class Load(_Entry):
     #: The command-line words that shaped the reading.
     options: list[str]
     renamed_runs: list[RenamedRun] = []
+    #: What `parts_rounded` allowed for in the whole load, where the pack has only one group of it.
+    score_decimals: Annotated[int, Field(ge=0, le=9)] | None = None
     sources: list[Source] = []
     withheld: list[Withheld] = []
 

@@ -35,20 +35,16 @@ def _template() -> Template:
 
 def report(audit: Audit, loads: Sequence[Load], scope: Scope, decisions: Mapping[str, pl.DataFrame]) -> str:
     contests = _contests(audit)
+    named = [name for name, usual in DEFAULT_NAMES.items() if (audit.scorecards[name] != usual).any()]
     awards = decisions.get("awards", pl.DataFrame())
     return _template().render(
         answer=answer(audit),
         title=scope.group or (loads[0].name if len(loads) == 1 else f"Audit of {len(loads):,} loads"),
-        place=partial(
-            _place, [name for name, usual in DEFAULT_NAMES.items() if (audit.scorecards[name] != usual).any()]
-        ),
+        place=partial(_place, named),
         loads=loads,
         judgements=audit.judgements.height,
         statuses=audit.status_counts,
-        causes={
-            cause_title(cause): number
-            for cause, number in sorted(cause_counts(audit).items(), key=lambda each: (-each[1], each[0]))
-        },
+        causes={cause_title(cause): number for cause, number in cause_counts(audit).items()},
         marks=_marks(audit),
         rankings=[_ranking(audit, contest) for contest in contests.head(_RANKINGS).iter_rows(named=True)],
         all_rankings=contests.height,
@@ -57,7 +53,7 @@ def report(audit: Audit, loads: Sequence[Load], scope: Scope, decisions: Mapping
         all_rubrics=len(audit.rubrics),
         awards=awards.tail(_AWARDS).to_dicts(),
         all_awards=awards.height,
-        reviews=decisions.get("reviews", pl.DataFrame()).height,
+        reviews=decisions["reviews"]["subject"].count() if "reviews" in decisions else 0,
     )
 
 

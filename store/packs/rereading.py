@@ -35,7 +35,7 @@ def audit_again(load: Load, files: Sequence[SourceFile], rubrics: Sequence[Rubri
         records = _with_subjects(records, load.id, tables("subjects"))
     if not load.withholds("judgements"):
         records = renamed(records, load.renamed_runs)
-    return audit(records, check_total_max=False).as_load(load.id)
+    return audit(replace(records, score_decimals=load.score_decimals), check_total_max=False).as_load(load.id)
 
 
 def from_sources(files: Sequence[SourceFile], rubrics: Sequence[Rubric], words: Sequence[str]) -> Records:

@@ -112,8 +112,9 @@ def _rebuilt(found: Opened) -> Pack:
 
 def _check_scope(pack: Pack) -> None:
     scope, numbers = pack.scope, [load.id for load in pack.loads]
-    if any(load.withheld for load in pack.loads) and not scope.is_limited:
-        raise Differs(f"{manifest.NAME}: it withholds a source file, though the pack is not limited.")
+    cut = any(load.withheld or load.score_decimals is not None for load in pack.loads)
+    if not scope.is_limited and (cut or any(source.cut_from for load in pack.loads for source in load.sources)):
+        raise Differs(f"{manifest.NAME}: it leaves out part of a load, though the pack is not limited.")
     if (scope.load is not None and numbers != [scope.load]) or numbers != sorted(set(numbers)):
         raise Differs(f"{manifest.NAME}: its loads are not those that it is limited to, each once and in order.")
     if scope.group is not None and (pack.audit.scorecards["group"] != scope.group).any():
