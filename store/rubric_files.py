@@ -11,12 +11,15 @@ import tomli_w
 from scoring.errors import InputError
 from scoring.presets import PRESETS, preset
 from scoring.rubric import Rubric, parse_rubric, shortest
+from store.readers.sources import one, unpack
 
 
 def read_rubric(reference: str) -> Rubric:
     """The preset of that name, or the rubric in that file."""
     if reference in PRESETS:
         return preset(reference)
+    if reference.startswith("s3://"):
+        return rubric_from_bytes(unpack(one(reference)).read(), reference)
     try:
         return rubric_from_bytes(Path(reference).read_bytes(), reference)
     except OSError as error:
