@@ -87,4 +87,5 @@ def _sidebar(visitor: access.Visitor) -> View:
             st.caption(section)
             for script, label, _ in pages:
                 link(script, label)
+        access.account(visitor)
     return View(path, visitor, list(stored.values()), chosen)

@@ -10,7 +10,7 @@ from scoring.errors import InputError
 from scoring.summary import counted
 from store import loads
 from store.loads import Load
-from ui import links, text, widgets
+from ui import access, links, text, widgets
 from ui.view import View
 
 
@@ -69,7 +69,7 @@ def _confirm(view: View, load: Load) -> None:
     )
     text.note("This cannot be undone. Download a pack first if you may need them again.")
     with st.container(horizontal=True):
-        if st.button("Remove", type="primary"):
+        if st.button("Remove", type="primary") and access.admit().can_change:
             try:
                 loads.remove(view.path, load.id)
             except InputError as error:

@@ -8,7 +8,7 @@ from scoring.flags import flags_text
 from scoring.summary import counted
 from store import database, jobs
 from store.jobs import Job
-from ui import links, text, widgets
+from ui import access, links, text, widgets
 from ui.view import View
 
 #: The query parameter that names a job.
@@ -52,6 +52,7 @@ def _so_far(job: Job) -> str:
 
 @st.fragment(run_every=0.5)
 def _live(view: View, number: int) -> None:
+    can_change = access.admit().can_change
     job = _find(view, number)
     if job is None or not jobs.is_running(view.path, job):
         st.rerun()
@@ -63,7 +64,7 @@ def _live(view: View, number: int) -> None:
         if job.trouble:
             text.alert(f"{job.trouble} Trying again, for about a minute.", "warning")
         text.note("You can leave or reload this page. There are no totals until every call is answered.")
-        if st.button("Cancel", icon=":material/stop:", disabled=not view.can_change) and view.can_change:
+        if st.button("Cancel", icon=":material/stop:", disabled=not can_change) and can_change:
             jobs.cancel(view.path, number)
 
 
@@ -93,9 +94,9 @@ def _finished(view: View, job: Job, load: int) -> None:
     result = view.whole.only(load=load)
     cards = result.scorecards.sort("group", pl.col("run").str.len_chars(), "run", "rank", "subject", nulls_last=True)
     # Without the sidebar's choice of load, so that recorded runs are shown beside the new ones.
-    beside = {"group": cards["group"][0]} | {
-        name: st.query_params[name] for name in st.query_params.keys() & {"subject"}
-    }
+    beside = {"group": cards["group"][0], "load": str(load)}
+    if "subject" in st.query_params:
+        beside["subject"] = st.query_params["subject"]
     if "subject" in beside and st.session_state.pop(JOB, None) == job.id:
         st.switch_page("pages/repeats.py", query_params=beside)
     text.answer(f"{job.name} was scored in {counted(job.calls, 'call')}. {outcome.answers(result)}")
