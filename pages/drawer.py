@@ -6,7 +6,7 @@ import streamlit as st
 from scoring.drawer import Drawer
 from scoring.results import KEY, Audit
 from store import exports
-from ui import card_choice, drawer_parts, frame, links, text, widgets
+from ui import award, card_choice, drawer_parts, frame, links, reviews, text, widgets
 from ui.card_choice import Choices
 from ui.charts.waterfall import waterfall
 from ui.view import View
@@ -42,7 +42,10 @@ def draw(view: View) -> None:
         widgets.chart(waterfall(drawer.steps), "waterfall")
     if drawer.audit.findings.height:
         text.heading("Findings")
-        drawer_parts.findings(widgets.page_of(drawer.audit.findings, ROWS_AT_A_TIME, "found", "Findings"))
+        reviewed = reviews.of(view)
+        found = widgets.page_of(reviewed.findings.filter(card=card["card"]), ROWS_AT_A_TIME, "found", "Findings")
+        drawer_parts.findings(found, reviews.histories(reviewed, found))
+        reviews.mark_one(view, found)
     text.heading("Every point of weight", "Raw is the judges' combined score of 100, and used is that after any clamp.")
     drawer_parts.every_row(drawer, rows, judgements)
 
@@ -50,6 +53,7 @@ def draw(view: View) -> None:
         widgets.download("Rows CSV", lambda: exports.contributions(drawer.audit), "contributions.csv")
         widgets.download("Judgements CSV", lambda: exports.judgements(drawer.audit), "judgements.csv")
         frame.link("pages/score.py", "Score this again", links.to_card(card))
+    award.panel(view, drawer.card)
 
 
 def say_gone(view: View, asked: dict[str, str]) -> None:

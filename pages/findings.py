@@ -3,7 +3,7 @@
 import streamlit as st
 
 from store.exports import finding_columns
-from ui import findings_parts, frame, text, widgets
+from ui import findings_parts, frame, reviews, text, widgets
 from ui.view import View
 
 ROWS_AT_A_TIME = 50
@@ -26,7 +26,11 @@ def draw(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text.heading("Worst first", "Click a row to open its drawer.")
         widgets.download("CSV", lambda: finding_columns(found), "findings.csv")
-    findings_parts.table(widgets.page_of(found, ROWS_AT_A_TIME, "page", "Findings"))
+        reviews.download(view)
+    above = st.container()
+    ticked = findings_parts.table(widgets.page_of(found, ROWS_AT_A_TIME, "page", "Findings"), ticks=view.can_change)
+    with above:
+        reviews.mark_selection(view, ticked, found)
 
 
 frame.show("Findings", draw)

@@ -194,15 +194,16 @@ def _judgement(row: Row) -> Markup:
     return tag("div.cf-judgement", tag("strong", figure), words)
 
 
-def findings(found: pl.DataFrame) -> None:
+def findings(found: pl.DataFrame, reviews: list[Markup]) -> None:
     lines = [
         tag(
             "tr",
             tag("td.cf-kind", tag("b", KIND_TITLES[kind])),
             tag("td.cf-severity", badge(severity.title(), severity)),
             tag("td", _clip(message)),
+            tag("td.cf-reviews", review),
         )
-        for kind, severity, message in found.select("kind", "severity", "message").iter_rows()
+        for (kind, severity, message), review in zip(found["kind", "severity", "message"].rows(), reviews, strict=True)
     ]
     st.html(tag("table.cf-table", tag("tbody", *lines)))
 

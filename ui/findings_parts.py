@@ -8,7 +8,7 @@ import streamlit as st
 from scoring.findings import ERRORS, KIND_TITLES, SEVERITY
 from scoring.results import Audit
 from scoring.summary import counted
-from ui import links, row_list, text, widgets
+from ui import links, reviews, row_list, text, widgets
 from ui.charts import colours
 from ui.text import badge, tag
 from ui.view import View
@@ -42,8 +42,10 @@ def filtered(view: View) -> pl.DataFrame:
         "criterion": widgets.choose_several(
             "Criterion", options.criteria, "criterion", lambda name: options.titles.get(name, name)
         ),
+        "status": reviews.choose_statuses(),
     }
-    return view.audit.findings.filter(True, *(pl.col(name).is_in(values) for name, values in wanted.items() if values))
+    passes = (pl.col(name).is_in(values) for name, values in wanted.items() if values)
+    return reviews.of(view).findings.filter(True, *passes)
 
 
 def kind_counts(found: pl.DataFrame) -> dict[str, int]:
@@ -69,7 +71,7 @@ def picture(counts: dict[str, int]) -> None:
     )
 
 
-def table(found: pl.DataFrame) -> pl.DataFrame:
+def table(found: pl.DataFrame, *, ticks: bool) -> pl.DataFrame:
     """A click on a row opens its drawer. It gives the findings that are ticked."""
     rows = []
     for row in found.iter_rows(named=True):
@@ -79,6 +81,7 @@ def table(found: pl.DataFrame) -> pl.DataFrame:
                 tag("div", tag("b", KIND_TITLES[row["kind"]]), badge(row["severity"].title(), row["severity"])),
                 tag("div", tag("a", row["subject"], href=links.drawer_address(row)), tag("small", where)),
                 row["message"],
+                reviews.cell(row),
             ]
         )
-    return row_list.draw(["Finding", "Scorecard", "What the check found"], rows, found, ticks=True)
+    return row_list.draw(["Finding", "Scorecard", "What the check found", "Review"], rows, found, ticks=ticks)
