@@ -22,7 +22,6 @@ def test_a_group_is_downloaded_as_a_pack_and_verified(page, serve, samples, cros
     digest = page.get_by_test_id("stCode").inner_text().strip()
     assert digest in crossfoot("export", "--out", tmp_path / "same.zip", "--group", "Library Wi-Fi").out
     assert pack.read_bytes() == (tmp_path / "same.zip").read_bytes()
-    page.screenshot(path="/tmp/pk/ui1.png")
 
     with zipfile.ZipFile(pack) as honest, zipfile.ZipFile(tmp_path / "forged.zip", "w") as forged:
         assert "awards.csv" in honest.namelist()
@@ -34,6 +33,5 @@ def test_a_group_is_downloaded_as_a_pack_and_verified(page, serve, samples, cros
         settle(page)
         page.get_by_role("button", name="Verify the pack").click()
         expect(page.get_by_text(said)).to_be_visible()
-    page.screenshot(path="/tmp/pk/ui2.png")
     page.get_by_role("button", name="Verify the store").click()
     expect(page.get_by_text("The store verifies")).to_be_visible()
