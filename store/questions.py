@@ -100,6 +100,9 @@ def from_file(
     if not criteria and not outline.is_long:
         raise InputError(f"Name the parts with --criteria. The numbers in {name} are {listed(outline.numbers(), 30)}.")
     criteria = criteria or [each for each in outline.numbers() if fold(each) != fold(total or "")]
+    total = total or columns.find("reported_total")[0]
+    if fold(total) in map(fold, criteria):
+        raise InputError(f"{total!r} is the total, so it cannot be one of the parts. Take it out of --criteria.")
     settings = {"scale": scale or [0, 100], "criteria": [{"id": each, "weight": 1} for each in criteria]}
     rubric = stated or parse_rubric(
         {"name": f"Recovered from {PurePath(name).name}", **settings}, "--criteria and --scale"

@@ -1,14 +1,15 @@
 """Why the rows may not settle the weights, and the one proof that needs no fit."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from scoring.explain.search import Formula, Search
+from scoring.explain.readings import Reading
+from scoring.explain.search import USUAL_TOTALS, Formula, Search, search
 from scoring.explain.table import Floats, Table
-from scoring.explain.wording import named, percent, subject_at, total_text
+from scoring.explain.wording import named, percent, shares_text, subject_at, total_text
 from scoring.summary import counted
 
 #: Distinct rows needed beyond one for each weight: as many rows as weights fit almost any totals.
@@ -37,7 +38,7 @@ class Twins:
 
 
 def before_fitting(table: Table) -> list[Doubt]:
-    highest, lowest = np.fmax.reduce(table.parts), np.fmin.reduce(table.parts)
+    highest, lowest = (pick.reduce(table.parts, initial=np.nan) for pick in (np.fmax, np.fmin))
     empty, constant, varying = (
         tuple(np.flatnonzero(which).tolist()) for which in (np.isnan(highest), highest == lowest, highest > lowest)
     )
@@ -102,6 +103,9 @@ def after_fitting(found: Search) -> list[Doubt]:
     everything = tuple(range(table.width))
     if could_be_chance(best):
         return [Doubt(everything, "The totals are so few or so alike that a formula could fit them by chance.")]
+    if (cut := with_digits_cut_off(best)) and cut.weights != best.weights:
+        reason = f"The totals may also be {shares_text(table, cut.shares)}, with their last digits cut off."
+        return [Doubt(everything, reason)]
     odds = _odds(found, apart=_NARROW / 2 if widths.max() <= _NARROW else 0.004)
     if (widths.max() <= _NARROW and odds > 1) or (widths.max() <= _WIDE and odds > _ODDS):
         return []
@@ -112,6 +116,16 @@ def after_fitting(found: Search) -> list[Doubt]:
     if widths.max() <= _NARROW:
         reason = f"Fine weights reconcile {counted(best.count, 'row')}, and rounder ones that differ do about as well."
     return [Doubt(places, reason)]
+
+
+def with_digits_cut_off(formula: Formula) -> Formula | None:
+    """A factor just under 1 can pass for totals that were cut off instead of rounded, and then it bends the weights."""
+    table, total_max = formula.table, float(formula.total_max)
+    usual = (*USUAL_TOTALS, float(table.rubric.scale[1]))
+    if not any(0 < each - total_max < 4 * table.half_unit.max() for each in usual):
+        return None
+    other = search([Reading(replace(table, totals=table.totals + table.half_unit))]).formulas[0]
+    return other if other.estimate >= formula.estimate and other.cost < formula.cost else None
 
 
 def could_be_chance(formula: Formula) -> bool:

@@ -14,6 +14,7 @@ from scoring.explain.table import Floats, Mask, Table
 from scoring.rubric import Missing
 
 _SAMPLE, _DRAWS, _ROUNDS = 1500, 200, 12
+_MOST_LIMITS = 10_000
 #: A fit that comes near fewer of the rows than this is taken to have done so by chance.
 MINORITY = 0.3
 
@@ -58,7 +59,7 @@ def fit_weights(table: Table, missing: Missing) -> Fit:
         return fit
     trim = 0 if fit.near.mean() >= MINORITY else 3.5
     return _settle(
-        lambda at: design(table, at, missing), table.totals, table.tolerance, fit.coefficients, solve, trim, rounds=1
+        lambda at: design(table, at, missing), table.totals, table.tolerance, fit.coefficients, solve, trim, rounds=0
     )
 
 
@@ -148,7 +149,10 @@ def ranges(table: Table, weights: Floats, total_max: float, missing: Missing, sl
     matrix, totals, slack = matrix[straight], totals[straight], slack[straight]
     # The unknowns are small steps: in each share, and last in the factor that scales the totals.
     limits = np.vstack([np.column_stack([matrix, -totals - slack]), np.column_stack([-matrix, totals - slack])])
-    room = -limits @ np.append(weights, 1)
+    room = -(limits @ np.append(weights, 1))
+    # Leaving out the loosest limits can only widen a range, and does so very little.
+    tightest = np.argsort(room)[:_MOST_LIMITS]
+    limits, room = limits[tightest], room[tightest]
     bounds = [*((-share, 1 - share) for share in weights), (-0.9, 9)]
     balanced = np.append(np.ones(table.width), 0)
     found = np.tile([0.0, 1.0], (table.width, 1))

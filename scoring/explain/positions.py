@@ -28,13 +28,13 @@ def wholly(table: Table, among: Mask) -> Positional | None:
     found = _fitted(table, among, np.zeros((len(table), 0)))
     if found is None:
         return None
-    rows, _, ladder = found
+    rows, _ = found
     position = table.column("position").to_numpy()
     first, last = (np.flatnonzero(rows)[pick(position[rows])] for pick in (np.argmin, np.argmax))
     sentence = (
         f"{rows.sum():,} of {counted(len(table), 'total')} follow list position and not the parts: from "
         f"{total_text(table.totals[first])} at position {position[first]:.0f} to {total_text(table.totals[last])} at "
-        f"position {position[last]:.0f}, in steps of {ladder:.3g}."
+        f"position {position[last]:.0f}."
     )
     return Positional(rows, 1, sentence)
 
@@ -48,7 +48,7 @@ def blended(table: Table, among: Mask, formula: Formula | None) -> Positional | 
     found = _fitted(table, among, parts)
     if found is None:
         return None
-    rows, from_parts, _ = found
+    rows, from_parts = found
     share = 1 - from_parts / (float(formula.total_max) if formula else usual_top(table.totals[rows].max()))
     mix = f": about {about(share)} position and {about(1 - share)} parts" if 0.01 < share < 0.99 else ""
     return Positional(
@@ -56,8 +56,8 @@ def blended(table: Table, among: Mask, formula: Formula | None) -> Positional | 
     )
 
 
-def _fitted(table: Table, among: Mask, parts: Floats) -> tuple[Mask, float, float] | None:
-    """The rows that a ladder of positions gives together with `parts`, the parts' coefficients' sum, and one step."""
+def _fitted(table: Table, among: Mask, parts: Floats) -> tuple[Mask, float] | None:
+    """The rows that a ladder of positions gives together with `parts`, and the sum of the parts' coefficients."""
     among = among & table.column("position").is_not_null().to_numpy()
     least = 3 * parts.shape[1] + 8
     if among.sum() < least:
@@ -67,13 +67,18 @@ def _fitted(table: Table, among: Mask, parts: Floats) -> tuple[Mask, float, floa
     ones = np.ones(len(own))
     known = pl.select(positional_bp(pl.lit(own.column("position")))).to_series().to_numpy() / FULL_BP
     # Ladders often stop at a floor. The rows are sorted by total, so the first is on it.
-    floored = np.minimum(position, position[own.totals == own.totals[0]].min())
+    above = position < position[own.totals == own.totals[0]].min()
     tolerance = own.tolerance if parts.size else own.half_unit * 0.8 + 1e-9
 
     def fit(*columns: Floats) -> Fit:
         return fitting.fit_line(np.column_stack([*columns, parts]), own.totals, tolerance, minority=0)
 
-    best = max([fit(known), fit(ones, position), fit(ones, floored)], key=lambda each: each.near.sum())
+    fits = [fit(known), fit(ones, position), fit(ones, position * above, ones * above)]
+    # Where several lists share their positions, the ladder may have any shape.
+    usual = pl.DataFrame({"total": own.totals, "at": position}).select(pl.median("total").over("at")).to_numpy()[:, 0]
+    if len(own) >= 3 * len(np.unique(position)) and (usual == own.totals).mean() >= 0.9:
+        fits.append(fit(usual))
+    best = max(fits, key=lambda each: each.near.sum())
     ladders = best.design.shape[1] - parts.shape[1]
     ladder = np.unique((best.design[:, :ladders] @ best.coefficients[:ladders])[best.near].round(6))
     # A list that was sorted by its totals follows position roughly, whatever made them.
@@ -83,7 +88,7 @@ def _fitted(table: Table, among: Mask, parts: Floats) -> tuple[Mask, float, floa
         return None
     rows = among.copy()
     rows[among] = best.near
-    return rows, float(best.coefficients[ladders:].sum()), float(np.diff(ladder).min())
+    return rows, float(best.coefficients[ladders:].sum())
 
 
 def _beyond_chance(fit: Fit, tolerance: Floats) -> bool:

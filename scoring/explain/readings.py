@@ -155,7 +155,7 @@ def _scales(numbers: pl.DataFrame, rubric: Rubric) -> Iterator[tuple[Rubric, flo
     if tight < top:
         yield on(tight), -0.5 if 4 * tight <= top else 1, 0
     elif tight > top:
-        for wider in dict.fromkeys([min(usual_top(highest), max(tight, 2 * top)), tight]):
+        for wider in dict.fromkeys([usual_top(highest), tight] if usual_top(highest) == 2 * top else [tight]):
             yield on(wider), 3, top / wider
     if len(set(own)) > 1:
         highests = dict(numbers.filter(_value <= top).group_by("order").agg(_value.max()).iter_rows())

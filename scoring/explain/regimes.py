@@ -103,12 +103,14 @@ def sentences(found: list[Regime]) -> list[str]:
     by = found[0].by
     in_turn = [name for regime in found for name in regime.names]
     opening = f"The formula differs by {by}."
+    places = [regime.where for regime in found]
     if by == "run" and in_turn == sorted(in_turn, key=natural):
+        places = [f"runs {each.names[0]} to {each.names[-1]}" if each.names[2:] else each.where for each in found]
         opening = f"The formula changes at {joined([f'run {regime.names[0]}' for regime in found[1:]])}."
-    return [opening, *(_sentence(regime, found[0].formula) for regime in found)]
+    return [opening, *(_sentence(each, where, found[0].formula) for each, where in zip(found, places, strict=True))]
 
 
-def _sentence(regime: Regime, first: Formula) -> str:
+def _sentence(regime: Regime, where: str, first: Formula) -> str:
     formula = regime.formula
     words = shares_text(formula.table, formula.shares)
     if formula.total_max != first.total_max:
@@ -116,4 +118,4 @@ def _sentence(regime: Regime, first: Formula) -> str:
     if formula.missing != first.missing and not formula.table.complete.all():
         words += f", with a missing part {'counted as 0' if formula.missing == 'zero' else 'left out'}"
     rough = "" if regime.settled else " These rows are too few to rule out other weights."
-    return f"In {regime.where}, {regime.formula.count:,} of {len(formula.table):,} totals follow {words}.{rough}"
+    return f"In {where}, {regime.formula.count:,} of {len(formula.table):,} totals follow {words}.{rough}"

@@ -75,7 +75,7 @@ class Formula:
 @dataclass(frozen=True)
 class Search:
     best: Formula
-    #: All that were tried.
+    #: All that were tried, the best by its estimate first.
     formulas: list[Formula]
 
 
@@ -160,6 +160,7 @@ def _settings(reading: Reading, weights: Weights, missing: Missing, about: float
     total_bp = np.floor(table.mean(table.filled, shares, missing) * FULL_BP + 1e-7)
     cost = reading.cost + (-1 if stated else round_weights.cost(weights))
     cost += _MISSING_AS_ZERO * (missing != table.rubric.missing)
+    as_printed = 0
     for parts_rounded in (False, True) if table.part_slack.any() else (False,):
         slack = 1 + _parts_slack(table, shares, missing, parts_rounded) + 1e-7
         # Each row reconciles for every total_max between two bounds.
@@ -169,7 +170,10 @@ def _settings(reading: Reading, weights: Weights, missing: Missing, about: float
         count, extra, total_max = _total_max(
             table, weights, np.sort(least[possible]), np.sort(greatest[possible]), about
         )
-        extra += _PARTS_ROUNDED * parts_rounded
+        if parts_rounded:
+            # Where finer weights spare many rows the allowance, that is no luck, and the parts were exact.
+            extra += _PARTS_ROUNDED + min(max(count - as_printed - 8, 0), 14)
+        as_printed = count
         yield Formula(table, weights, missing, parts_rounded, total_max, cost + extra, count)
 
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
+from scoring.explain.doubts import with_digits_cut_off
 from scoring.explain.readings import Known, scale_text
 from scoring.explain.search import USUAL_TOTALS, Formula
 from scoring.explain.wording import joined, percent, total_text
@@ -76,6 +77,8 @@ def _factor(formula: Formula) -> str:
     full = f"full marks would give {shortest(total_max)}"
     if best in USUAL_TOTALS and best < total_max:
         return f"The totals were rescaled so that the best is {total_text(best)}: {full}."
+    if with_digits_cut_off(formula):
+        return f"The totals seem to be cut off instead of rounded. The rubric allows for that: {full}."
     factor = shortest(round(total_max / top, 4) or Decimal(total_max / top))
     return f"The weighted mean is multiplied by {factor}: {full}."
 
@@ -84,10 +87,10 @@ def _missing(formula: Formula) -> str:
     rows = int((~formula.table.complete).sum())
     if not rows:
         return "No part is missing."
-    lacking = f"{counted(rows, 'row')} {'lacks' if rows == 1 else 'lack'} a part."
+    lacking = f"{counted(rows, 'row')} {'lacks' if rows == 1 else 'lack'} a valid score for a part."
     other = _count_with(formula, missing="renormalise" if formula.missing == "zero" else "zero")
     if other >= formula.count:
-        return f"{lacking} The totals do not show whether it is left out or counted as 0."
+        return f"{lacking} The totals do not show whether that part is left out or counted as 0."
     if formula.missing == "zero":
-        return f"{lacking} It counts as 0; leaving it out would give {other:,} of the totals."
-    return f"{lacking} It is left out and the other weights grow; counting it as 0 would give {other:,} of the totals."
+        return f"{lacking} That part counts as 0; leaving it out would give {other:,} of the totals."
+    return f"{lacking} That part is left out and the other weights grow; counting it as 0 would give {other:,} of the totals."

@@ -9,7 +9,7 @@ from scoring.explain import fitting
 from scoring.explain.readings import usual_top
 from scoring.explain.search import USUAL_TOTALS, Formula
 from scoring.explain.table import Floats, Table
-from scoring.explain.wording import about, named
+from scoring.explain.wording import about, named, total_text
 from scoring.summary import counted
 
 
@@ -22,6 +22,9 @@ class Shortfall:
 
 def shortfall(best: Formula) -> Shortfall | None:
     table = best.table
+    commonest = float(np.median(table.totals))
+    if table.enough(alike := int((table.totals == commonest).sum())):
+        return Shortfall(f"{alike:,} of {len(table):,} totals are {total_text(commonest)}, whatever the parts.")
     incomplete = int((~table.complete).sum())
     whole = table.only(table.complete)
     if len(whole) >= 2 * table.width + 6:
