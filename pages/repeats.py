@@ -10,13 +10,11 @@ RUNS, JUDGES, DISAGREEMENTS, COMPARE = "Runs", "Judges", "Widest disagreements",
 
 
 def draw(view: View) -> None:
-    headline = st.empty()
+    headline = st.container()
     with st.container(horizontal=True):
         chosen = series.choose(view)
         separate = chosen.separate_judges
         judge = widgets.choose("Judge", separate, "judge") if separate.len() else None
-    with headline:
-        text.answer(chosen.stability(judge).answer)
     series.say_of_all(view)
 
     section = st.segmented_control(
@@ -28,14 +26,10 @@ def draw(view: View) -> None:
         bind="query-params",
         label_visibility="collapsed",
     )
-    if section == JUDGES:
-        judges.show(chosen)
-    elif section == DISAGREEMENTS:
-        disagreements.show(chosen)
-    elif section == COMPARE:
-        compare.show(chosen)
-    else:
-        runs.show(chosen, judge)
+    parts = {JUDGES: judges.show, DISAGREEMENTS: disagreements.show, COMPARE: compare.show}
+    answer = parts[section](chosen) if section in parts else runs.show(chosen, judge)
+    with headline:
+        text.answer(answer, about="" if section == COMPARE else chosen.group)
 
 
 frame.show("Repeats", draw)

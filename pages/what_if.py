@@ -12,7 +12,7 @@ from ui.what_if import controls, results, trials
 
 
 def draw(view: View) -> None:
-    headline = st.empty()
+    headline = st.container()
     run = trials.choose(view)
     (rubric,) = run.audit.rubrics.values()
     left, right = st.columns([1, 2.2], gap="large")

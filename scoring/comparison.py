@@ -43,12 +43,19 @@ class Comparison:
         return after.join(before, on=_MATCH, how="full", suffix="_before", nulls_equal=True, coalesce=True)
 
     @cached_property
+    def shared(self) -> pl.DataFrame:
+        return self.cards.drop_nulls(["card", "card_before"])
+
+    @cached_property
     def changed(self) -> pl.DataFrame:
-        """The shared scorecards whose computed or reported total differs, largest change first."""
-        change, claimed = (pl.col(name) - pl.col(f"{name}_before") for name in ("total_bp", "reported_bp"))
+        """The shared scorecards whose computed or reported total differs, largest change first.
+
+        `gap_change_bp` is the part of `reported_change_bp` that the criteria do not account for.
+        """
+        change = pl.col("total_bp").fill_null(0) - pl.col("total_bp_before").fill_null(0)
+        claimed = pl.col("reported_bp") - pl.col("reported_bp_before")
         return (
-            self.cards.drop_nulls(["card", "card_before"])
-            .with_columns(change_bp=change, reported_change_bp=claimed)
+            self.shared.with_columns(reported_change_bp=claimed, gap_change_bp=claimed - change)
             .filter(pl.col("total_bp").ne_missing(pl.col("total_bp_before")) | (claimed != 0))
             .sort(-pl.max_horizontal(change.abs(), claimed.abs()), *_MATCH, nulls_last=True)
         )
@@ -120,7 +127,7 @@ class Comparison:
 
     @cached_property
     def answer(self) -> str:
-        shared = self.cards.drop_nulls(["card", "card_before"]).height
+        shared = self.shared.height
         if not shared:
             return "The two have no scorecard in common, so there is nothing to compare."
         computed = int(self.changed["total_bp"].ne_missing(self.changed["total_bp_before"]).sum())

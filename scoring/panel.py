@@ -115,7 +115,7 @@ def without(run: Audit, judge: str) -> Without:
         verdict = f"First place goes to {and_listed(now)}." if now else "Nobody has a total."
     moved = int(outcome["rank"].ne_missing(outcome["recorded_rank"]).sum())
     verdict += f" {counted(moved, 'rank changes', 'ranks change')}." if moved else " No rank changes."
-    if lost := int(trial.cells["missing"].sum() - run.cells["missing"].sum()):
+    if lost := int(trial.cells["missing"].sum()) - int(run.cells["missing"].sum()):
         verdict += f" Too few judges remain for {counted(lost, 'criterion score')}, now missing."
     return Without(judge, outcome.select("card", "rank"), verdict)
 

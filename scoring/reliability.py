@@ -61,8 +61,8 @@ class _Squares:
 
 
 def statistics(ratings: pl.DataFrame, tables: int) -> pl.DataFrame:
-    """A row for each table, from a row for each score. All four columns, `table`, `unit`, `rater` and `value`, are whole
-    numbers, and tables count from 0. A statistic is null where it is undefined.
+    """A row for each table, from a row for each score: `table` (counted from 0), `unit`, `rater` and `value`, all
+    whole numbers. A statistic is null where it is undefined.
 
     `units` counts those with two scores or more, which alone take part. `low` and `high` bound `alpha_interval`.
     """
@@ -100,8 +100,8 @@ def statistics(ratings: pl.DataFrame, tables: int) -> pl.DataFrame:
     def where(defined: pl.Series, numbers: Floats) -> pl.Expr:
         return pl.when(defined & pl.Series(np.isfinite(numbers))).then(pl.Series(numbers))
 
-    return pl.select(
-        units=pl.Series(layout.units).cast(pl.Int64),
+    units = pl.DataFrame({"units": layout.units}).cast(pl.Int64)
+    return units.with_columns(
         **{name: where(varies & several, numbers) for name, numbers in alphas.items()},
         exact_agreement=pl.Series(exact).fill_nan(None),
         **{name: where(varies & several & complete, numbers) for name, numbers in correlations.items()},

@@ -67,7 +67,7 @@ class Stability:
     @cached_property
     def answer(self) -> str:
         if self.runs.height == 1:
-            return "There is only one run, so there is nothing to compare."
+            return "There is only one run under this rubric, so there is nothing to compare."
         lined = run_pairs.lined_up(self.audit.scorecards)
         pairs = run_pairs.beside_baseline(lined)
         if pairs.is_empty():
@@ -90,12 +90,12 @@ class Stability:
     def _new_winner(self, change: dict[str, Any]) -> str:
         firsts = self.cards.filter("eligible", rank=1)["subject"].value_counts()
         firsts = firsts.sort("count", "subject", descending=[True, False])
-        tally = and_listed([f"{subject} in {count}" for subject, count in firsts.iter_rows()])
+        tally = and_listed([f"{subject} wins {count}" for subject, count in firsts.iter_rows()])
         card = self.cards.row(change["row"], named=True)
         verb = "takes" if change["place"] == 1 and card["eligible"] else "loses"
         return (
             f"The winner changes: {card['subject']} {verb} first place in {card['title']}{self._on(change)}. "
-            f"Of {self.runs.height} runs, first place goes to {tally}."
+            f"Of the {self.runs.height} runs, {tally}{' win some' * (firsts.height > 3)}."
         )
 
     def _highest_move(self, changes: pl.DataFrame) -> str:

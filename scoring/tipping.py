@@ -84,7 +84,7 @@ def _totals(rubric: Rubric, share: pl.Expr, whose: str) -> list[pl.Expr]:
 
 def _standing(stretches: pl.DataFrame, rubric: Rubric, whose: str) -> pl.DataFrame:
     """The total at the `first` and `last` share of each stretch, and the `least` and `most` that it can be between."""
-    ends = {}
+    ends: dict[str, pl.Series] = {}
     for end in ("first", "last"):
         each = stretches.select(
             total.alias(f"{end} {band}") for band, total in enumerate(_totals(rubric, pl.col(end), whose))

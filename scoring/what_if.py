@@ -1,6 +1,6 @@
 """Recorded scores under other rules. The record is only read, and every total comes from the core.
 
-trial = Trial(audit.only(load=1, group="Depot roof", run="1"), Scenario(missing="renormalise"))
+trial = Trial(audit.only(load=1, group="Depot roof renewal", run="1"), Scenario(missing="renormalise"))
 trial.outcome(with_share(trial.recorded_weights, 0, 5500))   # the first criterion at 55%
 """
 

@@ -65,7 +65,13 @@ def test_hanna_judges_on_the_first_prompt(outside_data):
     assert found["alpha_interval"].round(3).to_list() == [0.289, 0.397, 0.189, 0.122, 0.202, 0.161]
 
 
-@given(st.lists(st.lists(st.sampled_from("0 1 2 2.5 7 100 .".split()), min_size=6, max_size=6), min_size=2, max_size=4))
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["0", "1", "2", "2.5", "7", "100", "."]), min_size=6, max_size=6),
+        min_size=2,
+        max_size=4,
+    )
+)
 def test_alpha_equals_the_krippendorff_package(drawn):
     raters = [["1", "7", *scores] for scores in drawn]
     row = between("judges", rated([" ".join(scores) for scores in raters]))

@@ -8,9 +8,9 @@ import polars as pl
 from ui.charts import colours
 from ui.charts.picking import pick
 
-_ROW = 30
+_ROW = 32
 _SHAPES = ["circle", "square", "diamond", "triangle-up", "cross", "triangle-down"]
-_NAMES = alt.Axis(labelLimit=200, labelFontSize=13, labelOverlap=False, ticks=False)
+NAMES = alt.Axis(labelLimit=200, labelFontSize=13, labelOverlap=False, labelFlush=False, ticks=False)
 
 
 def _marks(cards: pl.DataFrame) -> pl.DataFrame:
@@ -30,7 +30,7 @@ def _tooltip() -> list[alt.Tooltip]:
 
 def totals_by_run(cards: pl.DataFrame, subjects: Sequence[str], runs: Sequence[str]) -> alt.LayerChart:
     """A line for each subject from its lowest total to its highest, with a mark for each run."""
-    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=list(subjects)), axis=_NAMES)
+    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=list(subjects)), axis=NAMES)
     chart = alt.Chart(_marks(cards)).encode(y=y)
     x = alt.X(
         "total:Q",
@@ -64,8 +64,19 @@ def rank_lines(cards: pl.DataFrame, subjects: Sequence[str], runs: Sequence[str]
         scale=alt.Scale(domain=list(runs), type="point", padding=0.15),
         axis=alt.Axis(labelAngle=0, labelOverlap=True, labelLimit=110),
     )
-    y = alt.Y("rank:O", title="Rank", scale=alt.Scale(domain=ranks), axis=alt.Axis(ticks=False, labelOverlap=False))
-    colour = alt.condition("datum.moves", alt.value(colours.CAUTION), alt.value(colours.NEUTRAL))
+    y = alt.Y(
+        "rank:O",
+        title="Rank",
+        scale=alt.Scale(domain=ranks),
+        axis=alt.Axis(ticks=False, labelOverlap=False, labelFlush=False),
+    )
+    movers = [name for name in subjects if name in marks.filter("moves")["subject"]]
+    scale = alt.Scale(domain=movers, range=colours.criterion_colours(len(movers) + 10)[10:])
+    colour = (
+        alt.when(alt.datum.moves)
+        .then(alt.Color("subject:N", scale=scale, legend=None))
+        .otherwise(alt.value(colours.NEUTRAL))
+    )
     chart = alt.Chart(marks).encode(x=x, y=y, color=colour)
     lines = chart.mark_line().encode(
         detail="subject:N", order="turn:Q", strokeWidth=alt.condition("datum.moves", alt.value(3), alt.value(1.5))
@@ -77,7 +88,7 @@ def rank_lines(cards: pl.DataFrame, subjects: Sequence[str], runs: Sequence[str]
 
 
 def _height(rows: Sequence[str]) -> int:
-    return _ROW * len(rows) + 110
+    return _ROW * len(rows) + 130
 
 
 def heat_map(distances: pl.DataFrame, most: float) -> alt.LayerChart:
@@ -87,12 +98,14 @@ def heat_map(distances: pl.DataFrame, most: float) -> alt.LayerChart:
         orient="top",
         labelAngle=0 if distances["judge"].n_unique() <= 4 else -30,
         labelLimit=120,
+        labelFontSize=13,
+        labelFlush=False,
         labelOverlap=False,
         ticks=False,
     )
     chart = alt.Chart(distances).encode(
         x=alt.X("judge:N", title=None, axis=judges),
-        y=alt.Y("title:N", title=None, scale=alt.Scale(domain=titles), axis=_NAMES),
+        y=alt.Y("title:N", title=None, scale=alt.Scale(domain=titles), axis=NAMES),
         tooltip=[
             alt.Tooltip("title:N", title="Criterion"),
             alt.Tooltip("judge:N", title="Judge"),
@@ -109,7 +122,7 @@ def heat_map(distances: pl.DataFrame, most: float) -> alt.LayerChart:
 
 
 def change_bars(parts: pl.DataFrame, names: Sequence[str], titles: Sequence[str], rest: str) -> alt.LayerChart:
-    """Each change of total as a stack of its criteria's parts, with losses to the left. `rest` titles any other part."""
+    """Each change of total as a stack of its criteria's parts, with losses to the left. `rest` is a grey part."""
     palette = dict(zip(titles, colours.criterion_colours(len(titles)), strict=True)) | {rest: colours.NEUTRAL}
     shown = {title: colour for title, colour in palette.items() if title in parts["title"]}
     legend = alt.Legend(title=None, orient="top", columns=5) if len(shown) <= 20 else None
@@ -118,7 +131,7 @@ def change_bars(parts: pl.DataFrame, names: Sequence[str], titles: Sequence[str]
         .mark_bar(height=16, cursor="pointer")
         .encode(
             x=alt.X("change:Q", title="Change, in points of 100", axis=alt.Axis(tickCount=8, format="+~f")),
-            y=alt.Y("name:N", title=None, scale=alt.Scale(domain=list(names)), axis=_NAMES),
+            y=alt.Y("name:N", title=None, scale=alt.Scale(domain=list(names)), axis=NAMES),
             color=alt.Color("title:N", scale=alt.Scale(domain=[*shown], range=[*shown.values()]), legend=legend),
             order="order:Q",
             tooltip=[

@@ -5,6 +5,7 @@ import polars as pl
 
 from ui.charts import colours
 from ui.charts.picking import pick
+from ui.charts.repeats import NAMES
 
 _SIDES = ["As recorded", "In this scenario"]
 
@@ -15,13 +16,12 @@ def moved_totals(cards: pl.DataFrame) -> alt.LayerChart:
     marks = names.rename(dict(zip(["recorded", "total"], _SIDES, strict=True))).unpivot(
         _SIDES, index=["card", "subject"]
     )
-    axis = alt.Axis(labelLimit=200, labelFontSize=13, labelOverlap=False, ticks=False)
-    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=names["subject"].to_list()), axis=axis)
+    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=names["subject"].to_list()), axis=NAMES)
     scale = alt.Scale(domain=[0, 100])
     moves = alt.Chart(names).mark_rule(color=colours.COMPUTED, strokeWidth=2, opacity=0.5)
     legend = alt.Legend(title=None, orient="top")
 
-    def by_side(*values: object) -> alt.Scale:
+    def by_side(*values: str | int) -> alt.Scale:
         return alt.Scale(domain=_SIDES, range=list(values))
 
     dots = (
@@ -43,5 +43,5 @@ def moved_totals(cards: pl.DataFrame) -> alt.LayerChart:
     )
     layers = [moves.encode(x=alt.X("recorded:Q", title="Computed total"), x2="total:Q", y=y), dots]
     return alt.LayerChart(
-        layer=layers, height=28 * names.height + 100, description="Totals as recorded and in the scenario"
+        layer=layers, height=28 * names.height + 130, description="Totals as recorded and in the scenario"
     )

@@ -4,12 +4,11 @@ import polars as pl
 import streamlit as st
 
 from scoring.comparison import Comparison
-from scoring.findings import KIND_TITLES
 from scoring.results import in_run_order
 from ui import frame, text, widgets
 from ui.charts.repeats import change_bars
 from ui.charts.specs import Spec, spec_of
-from ui.repeats.runs import two_places
+from ui.repeats.runs import findings_list, two_places
 from ui.repeats.series import Series
 
 _MOST_BARS = 15
@@ -19,16 +18,15 @@ _CHANGES: dict[str, tuple[str, str, text.Tone]] = {
     "fixed": ("Fixed", "in the first only", "success"),
     "new": ("New", "in the second only", "error"),
     "remains": ("Still there", "in both", "warning"),
-    "dropped": ("Dropped", "with a scorecard that the second lacks", "plain"),
+    "dropped": ("Dropped", "whose scorecard is gone", "plain"),
 }
 
 
-def show(series: Series) -> None:
+def show(series: Series) -> str:
     sides = series.kept("sides", lambda: _sides(series))
     if len(sides) < 2:
-        text.note("There is one run and one load, so there is nothing to compare.")
-        frame.link("pages/data.py", "Load another")
-        return
+        frame.link("pages/data.py", "Load another file")
+        return "There is one run and one load, so there is nothing to compare."
     kinds = {"runs": "Two runs of this group", "loads": "Two whole loads"}
     offered = [kind for kind in kinds if sum(name.startswith(kind[:-1]) for name in sides) > 1]
     with st.container(horizontal=True):
@@ -41,9 +39,8 @@ def show(series: Series) -> None:
     comparison = series.kept(
         (first, second), lambda: Comparison(*(whole.only(**sides[name][1]) for name in (first, second)))
     )
-    text.alert(comparison.answer)
-    if comparison.cards.drop_nulls(["card", "card_before"]).is_empty():
-        return
+    if comparison.shared.is_empty():
+        return comparison.answer
     text.tiles(
         text.Tile(
             label, f"{comparison.counts[change]:,}", f"findings {about}", tone if comparison.counts[change] else "plain"
@@ -61,8 +58,9 @@ def show(series: Series) -> None:
         widgets.table(table, "changed-totals", cards=comparison.changed, column_config=two_places(table))
     if comparison.findings.height:
         text.heading("Findings")
-        rows = series.kept(("findings", first, second), lambda: _findings(comparison))
-        widgets.table(rows, "findings-compared", cards=comparison.findings)
+        labels = {change: text.badge(label, tone) for change, (label, _, tone) in _CHANGES.items()}
+        findings_list(comparison.findings, "findings-compared", labels)
+    return comparison.answer
 
 
 def _sides(series: Series) -> dict[str, tuple[str, dict[str, object]]]:
@@ -79,10 +77,6 @@ def _sides(series: Series) -> dict[str, tuple[str, dict[str, object]]]:
     return sides
 
 
-def _gap_change() -> pl.Expr:
-    return pl.col("reported_change_bp") - pl.col("change_bp")
-
-
 def _chart(comparison: Comparison) -> Spec:
     subject = pl.col("subject")
     detail = pl.concat_str("group", "run", "judge", separator=", ", ignore_nulls=True)
@@ -90,7 +84,7 @@ def _chart(comparison: Comparison) -> Spec:
         name=pl.when(subject.is_duplicated()).then(pl.format("{} ({})", subject, detail)).otherwise(subject)
     )
     titles = comparison.criteria["title"].to_list()
-    gaps = top.select("card", "name", change_bp=_gap_change(), title=pl.lit(_GAP), order=len(titles))
+    gaps = top.select("card", "name", change_bp="gap_change_bp", title=pl.lit(_GAP), order=len(titles))
     parts = [comparison.parts.join(top.select("card", "name"), on="card"), gaps.filter(pl.col("change_bp") != 0)]
     widest = pl.concat(parts, how="diagonal_relaxed").top_k(4_000, by=pl.col("change_bp").abs())
     return spec_of(change_bars(widest, top["name"].to_list(), titles, _GAP))
@@ -104,7 +98,7 @@ def _table(comparison: Comparison) -> pl.DataFrame:
         "Computed, second": pl.col("total_bp"),
         "Reported, first": pl.col("reported_bp_before"),
         "Reported, second": pl.col("reported_bp"),
-        _GAP: _gap_change(),
+        f"Change in {_GAP.lower()}": pl.col("gap_change_bp"),
     }
     if not changed["reported_change_bp"].count():
         figures = dict(list(figures.items())[:2])
@@ -119,14 +113,3 @@ def _table(comparison: Comparison) -> pl.DataFrame:
     parts = comparison.parts.select("card", title="± " + pl.col("title"), change=pl.col("change_bp") / 100)
     split = parts.pivot("title", on_columns="± " + titles, index="card", values="change")
     return table.hstack(changed.select("card").join(split, on="card", how="left", maintain_order="left").drop("card"))
-
-
-def _findings(comparison: Comparison) -> pl.DataFrame:
-    found = comparison.findings
-    return found.select(
-        Change=pl.col("change").cast(pl.String).replace_strict({name: label for name, (label, *_) in _CHANGES.items()}),
-        Finding=pl.col("kind").cast(pl.String).replace_strict(KIND_TITLES),
-        **({"Group": "group"} if found["group"].n_unique() > 1 else {}),
-        Subject="subject",
-        Detail="message",
-    )

@@ -7,7 +7,9 @@ import streamlit as st
 
 from scoring.agreement import RELIABLE, TENTATIVE, agreement
 from scoring.panel import Between, Panel, judges_of, without
+from scoring.reliability import ENOUGH_UNITS
 from scoring.results import Audit, in_run_order
+from scoring.stability import in_prose
 from ui import text, widgets
 from ui.charts.overview import in_rank_order
 from ui.charts.repeats import heat_map
@@ -22,7 +24,7 @@ _HEAT_MAPS: dict[Between, tuple[str, str, str]] = {
 }
 
 
-def show(series: Series) -> None:
+def show(series: Series) -> str:
     scope, audit = _scope(series)
     panel = series.kept(("panel", scope), lambda: Panel(audit))
     drawn = series.kept(("heat maps", scope), lambda: _heat_maps(panel))
@@ -47,7 +49,29 @@ def show(series: Series) -> None:
     )
     widgets.table(profiles, "judges", column_config={"Leniency": st.column_config.NumberColumn(format="%+.2f")})
     _left_out(series)
-    _agreement(series.kept(("agreement", scope), lambda: agreement(audit)), audit)
+    found = series.kept(("agreement", scope), lambda: agreement(audit))
+    titled = found.with_columns(
+        title=pl.col("criterion").replace(*audit.criteria.unique("criterion")["criterion", "title"])
+    )
+    _agreement(titled)
+    return _answer(titled)
+
+
+def _answer(found: pl.DataFrame) -> str:
+    said = []
+    for between, (*_, lone) in _HEAT_MAPS.items():
+        rows = found.filter(between=between).sort(
+            "alpha_interval", -pl.col("units"), nulls_last=True, maintain_order=True
+        )
+        if not rows["units"].sum():
+            said.append(f"With {lone}, there is nothing to compare between {between}.")
+        elif (row := rows.row(0, named=True))["alpha_interval"] is None or rows["exact_agreement"].min() == 1:
+            said.append(f"Between {between}: {row['note'] if row['alpha_interval'] is None else 'every score agrees.'}")
+        else:
+            who = "The judges agree" if between == "judges" else f"Across runs, {row['judge']} agrees with itself"
+            few = f", from only {row['units']} units" if row["units"] < ENOUGH_UNITS else ""
+            said.append(f"{who} least on {in_prose(row['title'])} (alpha {row['alpha_interval']:.2f}{few}).")
+    return " ".join(said)
 
 
 def _scope(series: Series) -> tuple[bool, Audit]:
@@ -110,20 +134,21 @@ def _left_out(series: Series) -> None:
         widgets.table(table, "judges-left-out", cards=cards)
 
 
-def _agreement(found: pl.DataFrame, audit: Audit) -> None:
+def _agreement(found: pl.DataFrame) -> None:
+    every = found.drop("title")
     found = found.filter(pl.col("units").max().over("between") > 0)
     if found.is_empty():
         return
     text.heading(
         "Agreement",
-        f"Krippendorff's alpha is 1 where scores agree fully and 0 where they agree by chance. From {RELIABLE} they are "
-        f"usually called reliable, and from {TENTATIVE} tentative. Exact is the share of pairs of scores that are equal.",
+        "Krippendorff's alpha is 1 where scores agree fully and 0 where they agree by chance. "
+        f"From {RELIABLE} they are usually called reliable, and from {TENTATIVE} tentative. "
+        "Exact is the share of pairs of scores that are equal.",
     )
     alpha, low, high = (pl.col(f"alpha_interval{end}") for end in ("", "_low", "_high"))
-    titles = dict(audit.criteria.select("criterion", "title").iter_rows())
     bounds = [None if ends[0] is None else "{:.2f} to {:.2f}".format(*ends) for ends in found.select(low, high).rows()]
     table = found.select(
-        pl.col("criterion").replace(titles).alias("Criterion"),
+        pl.col("title").alias("Criterion"),
         (pl.col("judge") + ", across runs").fill_null("Between judges").alias("Who"),
         pl.col("units").alias("Units"),
         alpha.alias("Alpha"),
@@ -135,4 +160,4 @@ def _agreement(found: pl.DataFrame, audit: Audit) -> None:
     formats = {"Alpha": "%.3f", "ICC(2,1)": "%.3f", "Exact, %": "%.0f"}
     config = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
     widgets.table(table, "agreement-summary", column_config=config)
-    widgets.download("Every statistic, as agreement.csv", lambda: found, "agreement.csv")
+    widgets.download("Every statistic, as agreement.csv", lambda: every, "agreement.csv")

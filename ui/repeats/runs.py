@@ -1,25 +1,33 @@
 """Each subject from run to run."""
 
+from collections.abc import Mapping
+
 import polars as pl
 import streamlit as st
 
 from scoring.findings import ACROSS_RUNS, KIND_TITLES
 from scoring.stability import Stability
-from ui import frame, text, widgets
+from store.exports import finding_columns
+from ui import frame, links, row_list, text, widgets
 from ui.charts.repeats import rank_lines, totals_by_run
 from ui.charts.specs import Spec, spec_of
 from ui.repeats.series import Series
+from ui.text import Markup, tag
 
 _MOST_SUBJECTS = 20
 _MOST_MARKS = 600
+_FINDINGS_AT_A_TIME = 12
 
 
-def show(series: Series, judge: str | None) -> None:
+def show(series: Series, judge: str | None) -> str:
     stability = series.stability(judge)
     if stability.runs.height == 1:
-        text.note("Load further runs of this group under the same rubric, or score it again, to see what moves.")
+        text.note(
+            "Load further runs of this group under the same rubric, or score it again, to see what moves. "
+            "“Compare two” takes runs under different rubrics."
+        )
         frame.link("pages/score.py", "Score subjects with repeats")
-        return
+        return stability.answer
     wanted = st.query_params.get("subject")
     drawn, totals, ranks = series.kept(("charts", judge, wanted), lambda: _charts(stability, wanted))
     left, right = st.columns(2, gap="large")
@@ -27,27 +35,38 @@ def show(series: Series, judge: str | None) -> None:
         text.heading("Totals by run", "Computed. A click on a mark opens its drawer.")
         widgets.chart(totals, "totals", cards=stability.cards)
     with right:
-        text.heading("Ranks by run", "A heavier line changes rank.")
+        text.heading("Ranks by run", "A heavier, coloured line changes rank.")
         widgets.chart(ranks, "ranks", cards=stability.cards)
+    if stability.runs.height > _MOST_MARKS // 2:
+        text.note(f"The charts have the first {_MOST_MARKS // 2} runs.")
     if drawn < stability.subjects.height:
-        text.note(f"The charts have {drawn} of {stability.subjects.height:,} subjects: the highest that are eligible.")
-
-    found = series.kept(("found", judge), lambda: stability.audit.findings.filter(pl.col("kind").is_in(ACROSS_RUNS)))
-    if found.height:
-        text.heading("What changes")
-        kind = pl.col("kind").cast(pl.String).replace_strict(KIND_TITLES)
-        rows = found.select(Finding=kind, Subject="subject", Run="run", Detail="message")
-        widgets.table(
-            rows,
-            "changes-between-runs",
-            cards=found,
-            row_height=52,
-            column_config={"Detail": st.column_config.Column(width=620)},
-        )
+        text.note(f"The charts have the best {drawn} eligible subjects, of {stability.subjects.height:,} in all.")
 
     text.heading("Every total", "A dash is a subject that the run left out or could not total.")
     table, cards = series.kept(("table", judge), lambda: _table(stability))
     widgets.table(table, "totals-by-run", cards=cards, column_config=two_places(table))
+
+    found = series.kept(("found", judge), lambda: stability.audit.findings.filter(pl.col("kind").is_in(ACROSS_RUNS)))
+    if found.height:
+        text.heading("What changes")
+        findings_list(found, "changes")
+    return stability.answer
+
+
+def findings_list(found: pl.DataFrame, name: str, labels: Mapping[str, Markup] | None = None) -> None:
+    """Findings a page at a time, with their CSV. `labels` marks each by its `change`."""
+    some = widgets.page_of(found, _FINDINGS_AT_A_TIME, name, "Findings")
+    rows = [
+        [
+            tag("div", tag("b", KIND_TITLES[row["kind"]]), labels[row["change"]] if labels else None),
+            tag("div", tag("a", row["subject"], href=links.drawer_address(row)), tag("small", row["group"])),
+            row["message"],
+        ]
+        for row in some.iter_rows(named=True)
+    ]
+    row_list.draw(["Finding", "Scorecard", "What the check found"], rows, some, ticks=False)
+    changes = [found["change"]] if labels else []
+    widgets.download("CSV", lambda: finding_columns(found).with_columns(changes), f"{name}.csv")
 
 
 def two_places(table: pl.DataFrame) -> dict[str, object]:
@@ -60,7 +79,8 @@ def _charts(stability: Stability, wanted: str | None) -> tuple[int, Spec, Spec]:
     subjects = stability.subjects.join(cards, on="subject", how="semi", maintain_order="left")
     room = max(min(_MOST_SUBJECTS, _MOST_MARKS // len(runs)), 2)
     names = subjects.filter((pl.int_range(pl.len()) < room) | pl.col("subject").eq_missing(wanted))["subject"].to_list()
-    cards = cards.filter(pl.col("subject").is_in(names)).head(4 * _MOST_MARKS)
+    runs = runs[: _MOST_MARKS // 2]
+    cards = cards.filter(pl.col("subject").is_in(names), pl.col("turn") < len(runs))
     return len(names), spec_of(totals_by_run(cards, names, runs)), spec_of(rank_lines(cards, names, runs))
 
 

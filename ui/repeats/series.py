@@ -27,7 +27,10 @@ class Series:
 
     def kept(self, name: Hashable, make: Callable[[], Result]) -> Result:
         """`make()`, worked out once for this series and store."""
-        result: Result = _kept((self.view.stamp, self.group, self.rubric_sha256, name), make)
+        made = _kept(self.view.stamp, self.group, self.rubric_sha256)
+        if name not in made:
+            made[name] = make()
+        result: Result = made[name]
         return result
 
     @property
@@ -43,9 +46,9 @@ class Series:
         return self.kept(("stability", judge), lambda: Stability(self.audit.only(judge=judge)))
 
 
-@st.cache_resource(show_spinner=False, max_entries=64)
-def _kept(key: Hashable, _make: Callable[[], Any]) -> Any:
-    return _make()
+@st.cache_resource(show_spinner=False, max_entries=6)
+def _kept(stamp: tuple[object, ...], group: str, rubric_sha256: str) -> dict[Hashable, Any]:
+    return {}
 
 
 @st.cache_resource(show_spinner=False, max_entries=4)
@@ -68,7 +71,7 @@ def choose(view: View) -> Series:
     asked = st.query_params.get("group")
     group = asked if asked is not None and asked in listed["group"] else str(listed["group"][0])
     if asked not in (None, group):
-        text.alert(f"No group named “{asked}” is on show, so here is another.", "warning")
+        st.toast("The group that the link asks for is not on show, so here is another.")
 
     def go(name: str) -> None:
         section = {key: value for key, value in st.query_params.items() if key == SECTION}

@@ -93,10 +93,10 @@ def weights(rubric: Rubric) -> Weights:
         )
 
     now, recorded, colours = shares_bp(current), shares_bp(rubric.whole_weights), criterion_colours(len(criteria))
-    with st.container(gap=None):
+    with st.container(gap="xsmall"):
         for order in orders:
             title = criteria[order].title
-            was = tag("span.cf-note", f" recorded {recorded[order] / 100:g}%")
+            was = tag("span.cf-note", f" · recorded at {recorded[order] / 100:g}%")
             st.html(tag("div", text.swatch(colours[order]), title, was))
             st.session_state[f"weight {order}"] = now[order] / 100
             st.slider(

@@ -3,6 +3,7 @@
 import polars as pl
 import streamlit as st
 
+from scoring.findings import either
 from scoring.rubric import Rubric
 from scoring.stability import and_listed, in_prose
 from scoring.summary import counted
@@ -49,8 +50,9 @@ def _nearest(tipping: pl.DataFrame, rubric: Rubric) -> str:
     if found.is_empty():
         return "No change to any one weight would alter that."
     row = found.row(0, named=True)
-    outcome = f"{_wins(row['winners'], 'would win', 'would tie')}"
-    return f"{outcome} if {in_prose(row['title'])} weighed {points(row['share_bp'])}% instead of {points(row['recorded_bp'])}%."
+    outcome = _wins(row["winners"], "would win", "would tie")
+    weighed = f"{points(row['share_bp'])}% instead of {points(row['recorded_bp'])}%"
+    return f"{outcome} if {in_prose(row['title'])} weighed {weighed}."
 
 
 def beside_the_record(outcome: pl.DataFrame, rubric: Rubric) -> None:
@@ -70,7 +72,7 @@ def beside_the_record(outcome: pl.DataFrame, rubric: Rubric) -> None:
         (pl.col("recorded_bp") / 100).alias("Recorded total"),
         ((pl.col("total_bp") - pl.col("recorded_bp")) / 100).alias("Change"),
         *([pl.col("tier").alias("Tier"), pl.col("recorded_tier").alias("Recorded tier")] if rubric.tiers else []),
-        *([] if cards["eligible"].all() else [pl.col("eligible").alias("Eligible")]),
+        *([] if cards["eligible"].all() else [either(pl.col("eligible"), "", "Ineligible").alias("Note")]),
     )
     config = two_places(table) | {"Change": st.column_config.NumberColumn(format="%+.2f")}
     widgets.table(table, "what-if", cards=cards, column_config=config)
@@ -79,7 +81,7 @@ def beside_the_record(outcome: pl.DataFrame, rubric: Rubric) -> None:
 def tipping_points(tipping: pl.DataFrame, rubric: Rubric) -> None:
     text.heading(
         "The smallest change of weight that changes the winner",
-        "From the recorded weights and under the rules above, with the other weights keeping their proportions. "
+        "From the recorded weights and under the chosen rules, with the others keeping their proportions. "
         "Click a row to try it.",
     )
     rows = _with_changes(tipping, rubric)
@@ -100,8 +102,9 @@ def tipping_points(tipping: pl.DataFrame, rubric: Rubric) -> None:
                 controls.set_weights(with_share(rubric.whole_weights, order, share_bp), rubric)
 
     config = two_places(table) | {"Change": st.column_config.NumberColumn(format="%+.2f")}
-    options = {"on_select": try_it, "selection_mode": "single-cell", "key": "tipping"}
-    widgets.table(table, "tipping-points", column_config=config, **options)
+    widgets.table(
+        table, "tipping-points", column_config=config, on_select=try_it, selection_mode="single-cell", key="tipping"
+    )
 
 
 def missing_ranges(trial: Trial, weights: Weights, outcome: pl.DataFrame) -> None:
