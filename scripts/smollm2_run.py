@@ -2,8 +2,8 @@
 
     python -m scripts.smollm2_run
 
-It needs llama.cpp's `llama-server` and Chromium on PATH, and downloads about 1 GB of weights the first time. The store,
-the replies and a picture of the drawer go to a new folder, whose name it prints.
+It needs the `dev` and `smollm2` extras, and llama.cpp's `llama-server` and Chromium on PATH. It downloads about 1 GB of
+weights the first time. The store, the replies and a picture of the drawer go to a new folder, whose name it prints.
 """
 
 import argparse
@@ -66,6 +66,8 @@ def score(page: Page, address: str) -> None:
     page.get_by_role("button", name="Open the first drawer").click()
     expect(page.get_by_role("heading", name="Drawer", exact=True)).to_be_visible()
     settle(page)
+    expect(page.get_by_role("link", name="Score this again")).to_be_visible()
+    expect(page.locator(".cf-error")).to_have_count(0)
 
 
 def main() -> None:

@@ -71,7 +71,7 @@ def test_one_subject_again_keeps_the_groups_prices_and_raises_no_false_alarm(sam
         fresh = loads.open_all(db).only(load=load)
     # Another bid's 9,600,000 is the lowest price: 0.4 * 8000, and 0.6 * 8000 for two scores of 4.
     assert fresh.scorecards.filter("eligible").select("subject", "total_bp").rows() == [("Brackwell Builders", 8000)]
-    assert not {"winner_changed", "rank_changed"} & set(fresh.finding_counts)
+    assert not {"subject_absent", "winner_changed", "rank_changed"} & set(fresh.finding_counts)
 
 
 def test_candidates_from_the_suppliers_page(store, server):

@@ -10,7 +10,6 @@ from scoring.errors import InputError
 from scoring.presets import preset
 from scoring.rubric import Rubric
 from store.inputs import SourceFile
-from store.readers.columns import tidy_names
 from store.reading import read_subjects
 from ui import links, rubric_choice, text, uploads, widgets
 from ui.view import View
@@ -109,13 +108,11 @@ def _own(rubric: Rubric, way: str) -> Chosen | None:
         return Chosen(file.name, rubric, _read(uploads.identity("score_subjects"), rubric.sha256, file, rubric))
     blank = {column: ["", ""] for column in columns}
     typed = st.data_editor(blank, num_rows="dynamic", hide_index=True, key=f"typed {rubric.sha256}")
-    cells = tidy_names(
-        pl.DataFrame(typed, dict.fromkeys(columns, pl.String)).select(pl.all().replace("", None)), ["subject"]
-    )
-    rows = cells.filter(pl.any_horizontal(pl.all().is_not_null()))
-    if rows["subject"].null_count():
-        raise InputError("Give every row a name in the subject column.")
-    return Chosen("subjects typed in", rubric, rows) if rows.height else None
+    if not any(cell and cell.strip() for cells in typed.values() for cell in cells):
+        return None
+    # What is typed is read as a file would be, so that `1,200` is the same price in both.
+    table = pl.DataFrame(typed, dict.fromkeys(columns, pl.String)).write_csv().encode()
+    return Chosen("The typed table", rubric, read_subjects(SourceFile("The typed table", table), rubric).frame)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the subjects")
