@@ -17,7 +17,7 @@ import polars as pl
 
 from scoring import limits
 from scoring.errors import InputError
-from store.readers.grid import HEAD_ROWS, Grid, Wanted, check_count, collect, column_names, header_row
+from store.readers.grid import HEAD_ROWS, Grid, NoRows, Wanted, check_count, collect, column_names, header_row
 from store.readers.sources import Content
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
@@ -39,7 +39,8 @@ def read_delimited(content: Content, wanted: Wanted) -> Grid:
     headers = column_names(top[above], content.name)
     grid = None
     if _is_regular(content, head, separator, headers):
-        with suppress(pl.exceptions.PolarsError):
+        # After a stray quotation mark in the first row, polars gives no rows and no error.
+        with suppress(pl.exceptions.PolarsError, NoRows):
             cells = pl.scan_csv(
                 content.data,
                 separator=separator,

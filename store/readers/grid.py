@@ -18,6 +18,11 @@ HEAD_ROWS = 60
 MAX_COLUMNS = 16_384
 
 
+class NoRows(InputError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} has no rows below its header. Export it again with its rows.")
+
+
 class SheetNeeded(InputError):
     def __init__(self, name: str, sheets: Sequence[str]) -> None:
         super().__init__(f"{name} has several sheets that could be meant: {listed(sheets)}. Choose one with --sheet.")
@@ -145,7 +150,7 @@ def collect(content: Content, cells: pl.LazyFrame, headers: dict[str, str], firs
     if frame.width and frame.height:
         grid = _without_padding(grid)
     if not grid.rows.len():
-        raise InputError(f"{name} has no rows below its header. Export it again with its rows.")
+        raise NoRows(name)
     return grid
 
 
