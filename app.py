@@ -13,6 +13,10 @@ def draw(view: View) -> None:
     known = overview_parts.digest(view.stamp, view.audit)
     text.answer(known.answer)
     overview_parts.counts(view.audit)
+    if all(each.is_sample for each in view.loads):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.note("These are the samples that come with Crossfoot. Their firms and bids are synthetic.")
+            frame.link("pages/data.py", "Load your own scores")
 
     if known.causes:
         left, right = st.columns([5, 3], gap="large")

@@ -35,24 +35,26 @@ def draw(view: View) -> None:
     rows = widgets.page_of(drawer.rows, ROWS_AT_A_TIME, "rows", "Criteria")
     judgements = drawer_parts.judgements_of(drawer, rows)
     drawer_parts.side_by_side(drawer, rows, judgements)
-    if drawer.steps:
+    if len(drawer.steps) > 1:
         text.heading(
             "From the rows to the total", "Every step is computed; only a reported total is the system's claim."
         )
         widgets.chart(waterfall(drawer.steps), "waterfall")
+    text.heading("Every point of weight", drawer_parts.how_combined(drawer))
+    drawer_parts.every_row(drawer, rows, judgements)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.download("Rows CSV", lambda: exports.contributions(drawer.audit), "contributions.csv")
+        widgets.download("Judgements CSV", lambda: exports.judgements(drawer.audit), "judgements.csv")
+        widgets.download("Findings CSV", lambda: exports.findings(drawer.audit), "findings.csv")
+        frame.link("pages/score.py", "Score this again", links.to_card(card))
+
     if drawer.audit.findings.height:
         text.heading("Findings")
         reviewed = reviews.of(view)
         found = widgets.page_of(reviewed.findings.filter(card=card["card"]), ROWS_AT_A_TIME, "found", "Findings")
         drawer_parts.findings(found, reviews.histories(reviewed, found))
         reviews.mark_one(view, found)
-    text.heading("Every point of weight", "Raw is the judges' combined score of 100, and used is that after any clamp.")
-    drawer_parts.every_row(drawer, rows, judgements)
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.download("Rows CSV", lambda: exports.contributions(drawer.audit), "contributions.csv")
-        widgets.download("Judgements CSV", lambda: exports.judgements(drawer.audit), "judgements.csv")
-        frame.link("pages/score.py", "Score this again", links.to_card(card))
     award.panel(view, drawer.card)
 
 

@@ -119,6 +119,12 @@ def _name(row: Row) -> Markup:
     return tag("span", swatch(criterion_colours(row["order"] + 1)[-1]), _clip(row["title"]))
 
 
+def how_combined(drawer: Drawer) -> str:
+    rule = drawer.rubric.combine.replace("_", " ")
+    raw = f"the {rule} of the valid scores" if (drawer.rows["valid"] > 1).any() else "the judge's score"
+    return f"Raw is {raw}, out of 100. Used is that after any clamp, and points are its weighted part of the total."
+
+
 def every_row(drawer: Drawer, rows: pl.DataFrame, judgements: Mapping[int | None, list[Row]]) -> None:
     lines = [_full_row(drawer, row, judgements.get(row["order"], [])) for row in rows.iter_rows(named=True)]
     for each in judgements.get(None, [])[:_MOST_JUDGES]:
@@ -157,7 +163,7 @@ def _full_row(drawer: Drawer, row: Row, judgements: list[Row]) -> Markup:
         used = tag("span", used, tag("div", badge("Clamped", "warning")))
     return _cells(
         "tr" if row["shown"] else "tr.cf-hidden",
-        tag("div", _name(row), scale, *notes),
+        tag("div", _name(row), scale, tag("div", *notes)),
         percent(row["share_bp"]),
         tag("div", *said) if said else _absent("No judgement was recorded."),
         points(row["judged_bp"]),
@@ -200,7 +206,7 @@ def findings(found: pl.DataFrame, reviews: list[Markup]) -> None:
             "tr",
             tag("td.cf-kind", tag("b", KIND_TITLES[kind])),
             tag("td.cf-severity", badge(severity.title(), severity)),
-            tag("td", _clip(message)),
+            tag("td.cf-message", _clip(message)),
             tag("td.cf-reviews", review),
         )
         for (kind, severity, message), review in zip(found["kind", "severity", "message"].rows(), reviews, strict=True)

@@ -22,11 +22,13 @@ BARS_AT_A_TIME = 30
 class Digest:
     answer: str
     causes: dict[str, int]
-    #: The unexplained mismatches of each load that has enough of them to suggest another formula.
+    #: The unexplained mismatches of each load in which they are many, and at least half of all its mismatches.
     unexplained: dict[int, int]
     points: pl.DataFrame
     #: How many scorecards have both totals.
     comparable: int
+    #: How many have a reported total with nothing to compute one from.
+    baseless: int
     scatter: Spec | None
     runs: Choices
 
@@ -35,16 +37,17 @@ class Digest:
 def digest(stamp: tuple[object, ...], _audit: Audit) -> Digest:
     cards = _audit.scorecards
     points = overview.scatter_points(cards)
-    by_load = cards.group_by("load").agg(number=(pl.col("cause") == "unexplained").sum(), of=pl.count("reported_bp"))
-    many = by_load.filter(pl.col("number") >= 10, pl.col("number") * 5 >= pl.col("of")).sort("load")
+    by_load = cards.group_by("load").agg(number=(pl.col("cause") == "unexplained").sum(), of=pl.count("cause"))
+    many = by_load.filter(pl.col("number") >= 10, pl.col("number") * 2 >= pl.col("of")).sort("load")
     causes = summary.cause_counts(_audit)
-    height = max(440, 60 + 61 * len(causes))  # as tall as the list of causes beside it
+    height = max(440, 40 + 61 * len(causes))  # as tall as the list of causes beside it
     return Digest(
         answer=summary.answer(_audit),
         causes=causes,
         unexplained=dict(many.select("load", "number").iter_rows()),
         points=points,
         comparable=cards["gap_bp"].count(),
+        baseless=cards["reported_bp"].count() - cards["gap_bp"].count(),
         scatter=spec_of(overview.totals_scatter(points, height)) if points.height else None,
         runs=Choices.of(_most_telling_first(cards), ("load", "group", "run", "judge")),
     )
@@ -90,10 +93,14 @@ def scatter(known: Digest) -> None:
     widgets.chart(known.scatter, "totals", cards=known.points)
     if known.points.height < known.comparable:
         text.note(f"{known.points.height:,} of {known.comparable:,} are drawn: each cause's widest gaps, and a spread.")
+    if known.baseless:
+        text.note(
+            f"Not drawn: {summary.counted(known.baseless, 'reported total')} with no valid score to compute from."
+        )
 
 
 def causes(view: View, known: Digest) -> None:
-    text.heading("Why they fail", "Each cause reproduces the reported total.")
+    text.heading("Why they fail", "A named cause reproduces the reported total.")
     text.tallies(
         [
             text.Tally(CAUSES[name][0], number, colours.CAUSE_COLOURS[name], f"{CAUSES[name][1].capitalize()}.")

@@ -32,11 +32,11 @@ def scatter_points(scorecards: pl.DataFrame) -> pl.DataFrame:
     causes = both.sort(pl.col("gap_bp").abs(), "total_bp", "card", descending=True).partition_by("cause")
     room, kept = MOST_POINTS, []
     for place, alike in enumerate(sorted(causes, key=len)):
-        share = room // (len(causes) - place)
+        share = min(room // (len(causes) - place), alike.height)
         widest = share // 4 if alike["cause"][0] else 0
-        rest = alike.slice(widest)
-        kept.append(pl.concat([alike.head(widest), rest.gather_every(-(-rest.height // max(share - widest, 1)) or 1)]))
-        room -= kept[-1].height
+        rest, spread = alike.height - widest, share - widest
+        kept.append(alike[[*range(widest), *(widest + turn * rest // spread for turn in range(spread))]])
+        room -= share
     return pl.concat(kept)
 
 
@@ -78,7 +78,7 @@ def totals_scatter(cards: pl.DataFrame, height: int = 460) -> alt.LayerChart:
     diagonal = (
         alt.Chart(pl.DataFrame({"computed": [0, 100], "reported": [0, 100]}))
         .mark_line(color=colours.NEUTRAL, strokeDash=[4, 4], strokeWidth=1)
-        .encode(x="computed:Q", y="reported:Q")
+        .encode(x=alt.X("computed:Q"), y=alt.Y("reported:Q"))
     )
     return _layered([diagonal, dots], height, "Reported against computed totals, by cause")
 
@@ -156,14 +156,14 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
         .mark_bar(height=16, cursor="pointer", aria=False)
         .encode(
             x=alt.X("left:Q", title="Computed contribution, in points of 100", scale=scale, axis=alt.Axis(tickCount=5)),
-            x2="right:Q",
+            x2=alt.X2("right:Q"),
             y=y,
             color=alt.Color(
                 "criterion:N",
                 scale=alt.Scale(domain=[*legend], range=palette),
                 legend=alt.Legend(title=None, orient="top", columns=7 if sum(map(len, legend)) < 90 else 4),
             ),
-            opacity=alt.condition("datum.shown", alt.value(1), alt.value(0.4)),
+            opacity=alt.OpacityValue(0.4, condition={"test": "datum.shown", "value": 1}),
             tooltip=[who, alt.Tooltip("criterion:N", title="Criterion"), alt.Tooltip("points:N", title="Computed")],
         )
     )
@@ -171,14 +171,18 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
     clamped = (
         whole.transform_filter("datum.right > datum.left")
         .mark_bar(height=15, fillOpacity=0, stroke=colours.CAUTION, strokeDash=[3, 2], strokeWidth=1.5)
-        .encode(x="left:Q", x2="right:Q", tooltip=[who, alt.Tooltip("right:Q", title="Before clamps", format=".2f")])
+        .encode(
+            x=alt.X("left:Q"),
+            x2=alt.X2("right:Q"),
+            tooltip=[who, alt.Tooltip("right:Q", title="Before clamps", format=".2f")],
+        )
     )
     claims = whole.mark_point(shape="diamond", filled=True, size=110, opacity=1, stroke="white", strokeWidth=1).encode(
-        x="reported:Q",
+        x=alt.X("reported:Q"),
         fill=alt.Fill("mark:N", scale=None),
         tooltip=[who, alt.Tooltip("reported:Q", title="Reported", format=".2f")],
     )
-    gaps = whole.mark_rule(color=colours.BAD, opacity=0.6).encode(x="left:Q", x2="reported:Q")
+    gaps = whole.mark_rule(color=colours.BAD, opacity=0.6).encode(x=alt.X("left:Q"), x2=alt.X2("reported:Q"))
     layers = [
         stacks.add_params(pick()),
         clamped,
@@ -197,10 +201,19 @@ def _layered(layers: list[alt.Chart], height: int, description: str) -> alt.Laye
 def _column(bars: alt.Chart, title: str, field: str, offset: int) -> list[alt.Chart]:
     """Figures to the right of the bars, under a title."""
     style: dict[str, Any] = {"align": "right", "dx": offset, "fontSize": 13, "color": colours.TEXT, "x": "width"}
-    top = alt.Chart(pl.DataFrame({"title": [title]})).mark_text(y=-8, fontWeight=600, **style).encode(text="title:N")
-    fill = alt.condition(f"datum.{field}[0] == '≠'", alt.value(colours.BAD), alt.value(colours.TEXT))
+    top = (
+        alt.Chart(pl.DataFrame({"title": [title]}))
+        .mark_text(y=-8, fontWeight=600, **style)
+        .encode(text=alt.Text("title:N"))
+    )
+    fill = alt.FillValue(colours.TEXT, condition={"test": f"datum.{field}[0] == '≠'", "value": colours.BAD})
     # Only a mark with a tooltip hears a click, and a scorecard without points has no bar to click.
-    return [top, bars.mark_text(cursor="pointer", **style).encode(text=f"{field}:N", fill=fill, tooltip="subject:N")]
+    return [
+        top,
+        bars.mark_text(cursor="pointer", **style).encode(
+            text=alt.Text(f"{field}:N"), fill=fill, tooltip=alt.Tooltip("subject:N")
+        ),
+    ]
 
 
 BARS_KEY = (

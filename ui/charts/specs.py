@@ -1,4 +1,7 @@
-"""From an Altair chart to the Vega-Lite that a browser draws."""
+"""From an Altair chart to the Vega-Lite that a browser draws.
+
+Write `x2=alt.X2("end:Q")` in a chart, and not `x2="end:Q"`: for each bare string, Altair searches its whole schema.
+"""
 
 from typing import Any
 

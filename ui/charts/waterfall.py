@@ -25,17 +25,17 @@ def waterfall(steps: Sequence[Step]) -> alt.LayerChart:
     base = alt.Chart().encode(y=alt.Y("step:N", title=None, axis=names))
     bars = base.mark_bar(height=18, cornerRadius=2, strokeWidth=1).encode(
         x=alt.X("left:Q", scale=scale, title="Points of 100", axis=alt.Axis(tickCount=5, grid=True)),
-        x2="right:Q",
+        x2=alt.X2("right:Q"),
         color=alt.Color("colour:N", scale=None),
         stroke=alt.Stroke("colour:N", scale=None),
         fillOpacity=alt.FillOpacity("fill:Q", scale=None),
         tooltip=[alt.Tooltip("label:N", title="Step"), alt.Tooltip("figure:N", title="Points")],
     )
     figures = base.mark_text(align="left", dx=6, fontSize=13, fontWeight=600, color=colours.TEXT).encode(
-        x="right:Q", text="figure:N"
+        x=alt.X("right:Q"), text=alt.Text("figure:N")
     )
     joints = base.transform_filter("datum.next").mark_rule(color=colours.NEUTRAL, yOffset=9, y2Offset=-9)
-    layers = [joints.encode(x="end:Q", y2="next:N"), bars, figures]
+    layers = [joints.encode(x=alt.X("end:Q"), y2=alt.Y2("next:N")), bars, figures]
     return alt.LayerChart(
         data=rows, layer=layers, height=28 * len(steps) + 55, description="The steps from the rows to the total"
     )
