@@ -39,7 +39,7 @@ def totals_by_run(cards: pl.DataFrame, subjects: Sequence[str], runs: Sequence[s
         axis=alt.Axis(tickCount=6, grid=True),
     )
     spans = chart.mark_rule(color=colours.NEUTRAL, strokeWidth=2, opacity=0.6).encode(
-        x=alt.X("min(total):Q", title="Computed total"), x2="max(total):Q"
+        x=alt.X("min(total):Q", title="Computed total"), x2=alt.X2("max(total):Q")
     )
     dots = chart.mark_point(
         size=130, strokeWidth=2, opacity=0.9, color=colours.COMPUTED, cursor="pointer", fill="transparent"
@@ -79,11 +79,13 @@ def rank_lines(cards: pl.DataFrame, subjects: Sequence[str], runs: Sequence[str]
     )
     chart = alt.Chart(marks).encode(x=x, y=y, color=colour)
     lines = chart.mark_line().encode(
-        detail="subject:N", order="turn:Q", strokeWidth=alt.condition("datum.moves", alt.value(3), alt.value(1.5))
+        detail=alt.Detail("subject:N"),
+        order=alt.Order("turn:Q"),
+        strokeWidth=alt.StrokeWidthValue(1.5, condition={"test": "datum.moves", "value": 3}),
     )
     dots = chart.mark_circle(size=90, opacity=1, cursor="pointer").encode(tooltip=_tooltip()).add_params(pick())
     names = alt.Chart(ends).mark_text(align="left", dx=10, fontSize=13, limit=170, color=colours.TEXT)
-    layers = [lines, dots, names.encode(x=x, y=y, text="subject:N")]
+    layers = [lines, dots, names.encode(x=x, y=y, text=alt.Text("subject:N"))]
     return alt.LayerChart(layer=layers, height=_height(subjects), description="Each subject's rank in each run")
 
 
@@ -133,7 +135,7 @@ def change_bars(parts: pl.DataFrame, names: Sequence[str], titles: Sequence[str]
             x=alt.X("change:Q", title="Change, in points of 100", axis=alt.Axis(tickCount=8, format="+~f")),
             y=alt.Y("name:N", title=None, scale=alt.Scale(domain=list(names)), axis=NAMES),
             color=alt.Color("title:N", scale=alt.Scale(domain=[*shown], range=[*shown.values()]), legend=legend),
-            order="order:Q",
+            order=alt.Order("order:Q"),
             tooltip=[
                 alt.Tooltip("name:N", title="Subject"),
                 alt.Tooltip("title:N", title="Part"),
@@ -142,7 +144,7 @@ def change_bars(parts: pl.DataFrame, names: Sequence[str], titles: Sequence[str]
         )
         .add_params(pick())
     )
-    zero = alt.Chart(pl.DataFrame({"change": [0]})).mark_rule(color=colours.INK).encode(x="change:Q")
+    zero = alt.Chart(pl.DataFrame({"change": [0]})).mark_rule(color=colours.INK).encode(x=alt.X("change:Q"))
     return alt.LayerChart(
         layer=[bars, zero], height=24 * len(names) + 120, description="Changes of total, by criterion"
     )

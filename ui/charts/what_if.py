@@ -41,7 +41,7 @@ def moved_totals(cards: pl.DataFrame) -> alt.LayerChart:
         )
         .add_params(pick())
     )
-    layers = [moves.encode(x=alt.X("recorded:Q", title="Computed total"), x2="total:Q", y=y), dots]
+    layers = [moves.encode(x=alt.X("recorded:Q", title="Computed total"), x2=alt.X2("total:Q"), y=y), dots]
     return alt.LayerChart(
         layer=layers, height=28 * names.height + 130, description="Totals as recorded and in the scenario"
     )

@@ -42,7 +42,7 @@ def show(series: Series, judge: str | None) -> str:
     if drawn < stability.subjects.height:
         text.note(f"The charts have the best {drawn} eligible subjects, of {stability.subjects.height:,} in all.")
 
-    text.heading("Every total", "A dash is a subject that the run left out or could not total.")
+    text.heading("Every total", "An ineligible subject has 0. A dash is one that the run left out or could not total.")
     table, cards = series.kept(("table", judge), lambda: _table(stability))
     widgets.table(table, "totals-by-run", cards=cards, column_config=two_places(table))
 
