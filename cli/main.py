@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -47,6 +48,8 @@ def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
 
 def run(words: Sequence[str]) -> int:
     try:
+        if odd := [word for word in words if re.search("[\ud800-\udfff]", word)]:
+            raise InputError(f"{odd[0]!a} is not UTF-8 text. Rename the file, or type the word again.")
         args = parser_for(words).parse_args(words)
         status: int = args.run(args)
         sys.stdout.flush()

@@ -25,9 +25,9 @@ def total_mismatch(cards: pl.LazyFrame, rubric: Rubric) -> pl.LazyFrame:
         .then(pl.lit("no weighted score is there to compute a total from"))
         .otherwise(sentence("the rows add up to {}", points_text(_total)))
     )
-    why = pl.col("cause").str.replace_many(
-        ["|", *CAUSES], ["; or ", *(reason for _, reason in CAUSES.values())], leftmost=True
-    )
+    # Longer names go first, or `positional` would be found in `positional_blend`.
+    reasons = {cause: CAUSES[cause][1] for cause in sorted(CAUSES, key=len, reverse=True)}
+    why = pl.col("cause").str.replace_many({**reasons, "|": "; or "}, leftmost=True)
     why = either(pl.col("cause") == "unexplained", "No other calculation that we tried gives it", "As reported, " + why)
     return finding(
         cards.filter(pl.col("status") == "mismatch"),

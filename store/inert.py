@@ -21,8 +21,12 @@ def restored(text: pl.Expr) -> pl.Expr:
 def inert_frame(frame: pl.DataFrame) -> pl.DataFrame:
     """A frame that is safe to write as CSV. Headers can be users' text too."""
     headers = pl.DataFrame({"name": frame.columns}, schema={"name": pl.String}).select(inert(pl.col("name")))
-    safe = frame.select(
-        inert(pl.nth(index).cast(pl.String)) if dtype in (pl.String, pl.Categorical, pl.Enum) else pl.nth(index)
-        for index, dtype in enumerate(frame.dtypes)
+    texts = frame.cast(dict.fromkeys([pl.Categorical, pl.Enum], pl.String))
+    # Most columns hold nothing to guard, and looking is far cheaper than rewriting.
+    safe = texts.select(
+        inert(pl.nth(index))
+        if column.dtype == pl.String and column.str.contains(f"^{_FORMULA}").any()
+        else pl.nth(index)
+        for index, column in enumerate(texts)
     )
     return safe.rename(dict(zip(frame.columns, headers["name"], strict=True)))

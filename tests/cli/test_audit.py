@@ -56,6 +56,12 @@ def test_bad_input_is_one_line_and_makes_no_store(crossfoot, given, store):
     assert not store.exists()
 
 
+def test_a_word_that_is_not_text_is_one_line(crossfoot):
+    done = crossfoot("audit", os.fsdecode(b"r\xe9.csv"), "--rubric", "tender")
+    assert done.status == 2
+    assert "not UTF-8" in done.err
+
+
 def test_db_may_come_before_the_command(crossfoot, given, tmp_path):
     assert crossfoot("--db", tmp_path / "mine.db", "load", *given("p,1,1,1")).status == 0
     assert (tmp_path / "mine.db").exists()

@@ -16,6 +16,7 @@ def messages(rows, settings="", subjects=None, **weights):
     ("columns", "rows", "settings", "kind", "says"),
     [
         ("reported_total", "s,a,j,74,85", "", "total_mismatch", "Reported 85.00, but the rows add up to 74.00."),
+        ("reported_total,position", "s,a,j,50,71,0", "", "total_mismatch", "it is 60% list position and 40% real"),
         ("reported_total", "s,a,j,74,lots", "", "invalid_score", "the reported total “lots”"),
         ("reported_rank", "s,a,j,74,2", "", "rank_mismatch", "rank 2, but its total of 74.00 ranks 1"),
         ("reported_rank", "s,a,j,74,1 s,a,k,74,2", "", "conflicting_rows", "more than one reported rank"),
