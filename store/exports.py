@@ -47,6 +47,13 @@ def _keyed(audit: Audit, rows: pl.DataFrame, *order: str) -> pl.DataFrame:
     return rows.hstack(cards.select(name for name in cards.columns if name not in rows)[rows["turn"]])
 
 
+def _decimal_text(numbers: pl.Series, places: int) -> pl.Expr:
+    """For the column of that name. Few values occur, so each is spelled out once."""
+    distinct = numbers.drop_nulls().unique()
+    spelled = distinct.to_frame().select(shortest_text(pl.first(), places)).to_series()
+    return pl.col(numbers.name).replace_strict(distinct, spelled, default=None, return_dtype=pl.String)
+
+
 def totals(audit: Audit) -> pl.DataFrame:
     return (
         audit.scorecards.with_columns(reported_total=reported_total())
@@ -73,11 +80,11 @@ def contributions(audit: Audit) -> pl.DataFrame:
             *KEY,
             "criterion",
             "weight",
-            shortest_text(pl.col("score_micro"), 6).alias("score_bp"),
+            _decimal_text(audit.cells["score_micro"], 6).alias("score_bp"),
             "counted",
             pl.col("contribution_bp").fill_null(0),
             "shown",
-            shortest_text(pl.col("raw_micro"), 6).alias("unclamped_score_bp"),
+            _decimal_text(audit.cells["raw_micro"], 6).alias("unclamped_score_bp"),
             pl.col("valid").alias("valid_scores"),
             "load",
         )
@@ -95,15 +102,17 @@ def judgements(audit: Audit) -> pl.DataFrame:
     if (rows["state"] == "duplicate").any():
         missing = missing.any().over("card", "judge", "criterion")
     rows = rows.with_columns(pl.when(~missing).then("score"))
-    content = [name for name in ("state", "score", *roles, "claimed") if name in rows]
-    return _keyed(audit, rows, "order", "criterion", "judge", *content).select(
+    # Sorting by texts is slow, and only rows in these further states can share a criterion's place and a judge.
+    may_tie = not rows["state"].is_in(["valid", "missing", "invalid"]).all()
+    content = [name for name in ("criterion", "judge", "state", "score", *roles, "claimed") if name in rows]
+    return _keyed(audit, rows, "order", *(content if may_tie else ["judge"])).select(
         "group",
         "run",
         "subject",
         "judge",
         "criterion",
         "score",
-        shortest_text(pl.col("used")).alias("used_score"),
+        _decimal_text(rows["used"], 9).alias("used_score"),
         "state",
         "quote_found",
         *(pl.col("claimed" if role == "rubric_sha256" else role).alias(role) for role in roles),

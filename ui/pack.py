@@ -34,7 +34,7 @@ def _make(view: View) -> None:
     if not view.loads:
         text.note("Load a file first.")
         return
-    names = {each.id: f"{each.id}. {each.name}" for each in view.loads}
+    names = {each.id: f"{each.id} · {each.name}" for each in view.loads}
     start = list(names).index(view.chosen.id) if view.chosen else None
     load = st.selectbox("Load", names, start, lambda number: names[number], placeholder="All loads")
     with database.reading(view.path) as db:
@@ -83,7 +83,9 @@ def _verify(view: View) -> None:
 
 
 def _show(subject: str, verdict: Verdict) -> None:
-    text.alert(" ".join([verdict.headline(subject), *verdict.differences]), "success" if verdict.holds else "error")
+    text.alert(verdict.headline(subject), "success" if verdict.holds else "error")
+    for difference in verdict.differences:
+        st.text(difference)
     for note in verdict.notes:
         text.note(note)
     if verdict.holds and verdict.digest:

@@ -13,7 +13,6 @@ import polars as pl
 from scoring.results import Audit
 from scoring.rubric import Rubric
 from store import exports
-from store.packs import manifest
 from store.packs.manifest import Format, Load, Manifest, Scope
 from store.packs.report import report
 
@@ -28,6 +27,13 @@ _DECIMALS = {"weight": pl.Decimal(27, 9), "used_score": pl.Decimal(19, 9)}
 _DECIMALS |= dict.fromkeys(["score_bp", "unclamped_score_bp"], pl.Decimal(18, 6))
 
 
+def release() -> str:
+    try:
+        return f"Crossfoot {version('crossfoot')}"
+    except PackageNotFoundError:  # run from a clone
+        return "Crossfoot"
+
+
 @dataclass(frozen=True)
 class Pack:
     audit: Audit
@@ -37,6 +43,7 @@ class Pack:
     scope: Scope = field(default_factory=Scope)
     #: What people decided, which no calculation gives again: `reviews` and `awards`, where there are any.
     decisions: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    made_by: str = field(default_factory=release)
 
 
 def tables(pack: Pack, format: Format) -> dict[str, Callable[[], pl.DataFrame]]:
@@ -45,8 +52,8 @@ def tables(pack: Pack, format: Format) -> dict[str, Callable[[], pl.DataFrame]]:
     if any(rows.height for rows in pack.audit.subjects.values()):
         makers["subjects"] = exports.subjects
     made = {name: partial(_table, make, pack.audit, format) for name, make in (makers | exports.TABLES).items()}
-    decided = {name: frame.clone for name, frame in pack.decisions.items()}
-    return {f"{name}.{format}": table for name, table in {**made, **decided}.items()}
+    decided: dict[str, Callable[[], pl.DataFrame]] = {name: frame.clone for name, frame in pack.decisions.items()}
+    return {f"{name}.{format}": table for name, table in (*made.items(), *decided.items())}
 
 
 def _table(make: Callable[[Audit], pl.DataFrame], audit: Audit, format: Format) -> pl.DataFrame:
@@ -78,7 +85,7 @@ def files(pack: Pack, format: Format) -> dict[str, Pieces]:
         **{rubric_path(rubric): partial(tuple[bytes], [rubric.canonical_json]) for rubric in rubrics},
         **pack.sources,
         **{path: partial(_table_pieces, table, format) for path, table in tables(pack, format).items()},
-        REPORT: lambda: [report(pack.audit, pack.loads, pack.scope, pack.decisions).encode()],
+        REPORT: lambda: [report(pack.audit, pack.loads, pack.scope, pack.decisions, pack.made_by).encode()],
     }
 
 
@@ -91,17 +98,10 @@ def sha256_of(pieces: Iterable[bytes], write: Callable[[bytes], object] | None =
     return digest.hexdigest()
 
 
-def release() -> str:
-    try:
-        return f"Crossfoot {version('crossfoot')}"
-    except PackageNotFoundError:  # run from a clone
-        return "Crossfoot"
-
-
 def manifest_of(pack: Pack, format: Format, hashes: Mapping[str, str]) -> Manifest:
-    return manifest.Manifest(
+    return Manifest(
         crossfoot_pack=1,
-        made_by=release(),
+        made_by=pack.made_by,
         format=format,
         limited_to=pack.scope,
         loads=pack.loads,

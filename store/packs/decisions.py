@@ -27,8 +27,10 @@ def checked(pack: Pack, tables: Tables, format: Format) -> dict[str, pl.DataFram
         if broken := ledger.first_break(frame, may_withhold=pack.scope.load is not None):
             raise Differs(f"{ledger.table}.{format}, {broken}")
         if frame.height:
-            schema = pl.Schema({**ledger.schema, "entries": pl.Int64})
-            frames[ledger.table] = frame.cast(schema, strict=False)
+            numbers = [name for name, kind in ledger.schema.items() if kind is pl.Int64]
+            frames[ledger.table] = frame.cast(pl.String).with_columns(
+                pl.col(*numbers, "entries").cast(pl.Int64, strict=False)
+            )
     return frames
 
 

@@ -63,7 +63,7 @@ def _pack_load(db: Database, load: loads.Load, scope: Scope, shared: set[str], s
     is_shared = any(source.sha256 in shared for source in load.sources)
     if not scope.is_limited or not (part is not whole or lists_others or is_shared):
         files = [
-            (Source(role=source.role, name=source.name, path=""), partial(stored.pieces, db, source))
+            (Source(role=stored.role_of(source), name=source.name, path=""), partial(stored.pieces, db, source))
             for source in load.sources
         ]
         return entry.model_copy(update={"sources": shelf.add(files)}), whole
@@ -129,7 +129,7 @@ class _Cut:
 
     def audit(self, held: list[_Held], withheld: list[StoredSource], shelf: Shelf) -> tuple[Load, Audit]:
         """Raises `InputError` if these files do not give the load's judgements."""
-        hashes = [Withheld(role=source.role, sha256=source.sha256) for source in withheld]
+        hashes = [Withheld(role=stored.role_of(source), sha256=source.sha256) for source in withheld]
         entry = self.entry.model_copy(update={"withheld": hashes, "options": self.entry.options if held else []})
         files = [file for file, _ in held]
         result = rereading.audit_again(entry, files, list(self.part.rubrics.values()), self.tables.get)

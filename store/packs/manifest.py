@@ -17,6 +17,7 @@ FOLDERS = ("rubrics", "sources")
 MOST_BYTES = 2**26
 
 Format = Literal["csv", "parquet"]
+Role = Literal["judgements", "subjects"]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
 #: Every path of a pack has this form, which cannot lead out of it on any system.
@@ -28,7 +29,7 @@ class _Entry(BaseModel):
 
 
 class Source(_Entry):
-    role: Literal["judgements", "subjects"]
+    role: Role
     #: What the readers call it, since a run can be named after its file.
     name: str
     path: str
@@ -39,7 +40,7 @@ class Source(_Entry):
 class Withheld(_Entry):
     """A source file that also holds what a limited pack must leave out."""
 
-    role: Literal["judgements", "subjects"]
+    role: Role
     sha256: Sha256
 
 

@@ -1,21 +1,21 @@
 """Opening a pack that came from anywhere. Nothing outside it is read or written."""
 
-import lzma
 import shutil
 import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
 from scoring import limits
 from scoring.errors import InputError
+from store.inputs import SourceFile
 from store.packs import manifest
-from store.packs.manifest import Manifest, points_outside
+from store.packs.manifest import Manifest, Role, points_outside
 from store.readers.sources import check_size
 
 _MOST_ENTRIES = 200_000
@@ -32,6 +32,11 @@ class Opened:
     #: Files that the manifest does not list.
     unlisted: list[str]
     is_zip: bool = False
+    is_upload: bool = False
+
+    def source(self, name: str, path: str, role: Role = "judgements") -> SourceFile:
+        """The readers hold bytes to the browser's limit, and a path to the command line's."""
+        return SourceFile(name, (self.folder / path).read_bytes() if self.is_upload else self.folder / path, role)
 
 
 @contextmanager
@@ -47,9 +52,11 @@ def opened(pack: Path | IO[bytes], name: str) -> Iterator[Opened]:
                 with zipfile.ZipFile(pack) as archive:
                     limit = limits.FILE_BYTES if isinstance(pack, Path) else limits.UPLOAD_BYTES
                     unpacked = _unpack(archive, Path(scratch), name, limit)
-            except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError):
+            except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
                 raise InputError(f"{name} is not a whole zip: it is cut short or damaged. Ask for it again.") from None
-            yield unpacked
+            except OSError as error:
+                raise InputError(f"{name} cannot be unpacked: {error.strerror}. It may be damaged.") from None
+            yield replace(unpacked, is_upload=not isinstance(pack, Path))
 
 
 def _not_a_pack(name: str) -> InputError:
@@ -108,6 +115,8 @@ def _entries(archive: zipfile.ZipFile, name: str) -> dict[str, zipfile.ZipInfo]:
             raise points_outside(name, entry.filename)
         if entry.is_dir() or _is_litter(path.as_posix()):
             continue
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or entry.flag_bits & 1:
+            raise InputError(f"{name} has a password or an unusual compression. Unzip it, and verify the folder.")
         if entries.setdefault(path.as_posix(), entry) is not entry:
             raise InputError(f"{name} is refused: it holds {entry.filename!r} twice. Ask for the pack again.")
     return entries

@@ -33,7 +33,9 @@ def _template() -> Template:
     return environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
 
 
-def report(audit: Audit, loads: Sequence[Load], scope: Scope, decisions: Mapping[str, pl.DataFrame]) -> str:
+def report(
+    audit: Audit, loads: Sequence[Load], scope: Scope, decisions: Mapping[str, pl.DataFrame], made_by: str
+) -> str:
     contests = _contests(audit)
     named = [name for name, usual in DEFAULT_NAMES.items() if (audit.scorecards[name] != usual).any()]
     awards = decisions.get("awards", pl.DataFrame())
@@ -41,6 +43,7 @@ def report(audit: Audit, loads: Sequence[Load], scope: Scope, decisions: Mapping
         answer=answer(audit),
         title=scope.group or (loads[0].name if len(loads) == 1 else f"Audit of {len(loads):,} loads"),
         place=partial(_place, named),
+        made_by=made_by,
         loads=loads,
         judgements=audit.judgements.height,
         statuses=audit.status_counts,

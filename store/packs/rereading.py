@@ -1,5 +1,6 @@
 """A load's records again: from its source files, or from a pack's tables where those files are withheld."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +22,7 @@ from store.reading import read_inputs, read_subjects
 Tables = Callable[[str], pl.DataFrame | None]
 
 
-def audit_again(load: Load, files: Sequence[SourceFile], rubrics: Sequence[Rubric], tables: Tables = {}.get) -> Audit:
+def audit_again(load: Load, files: Sequence[SourceFile], rubrics: Sequence[Rubric], tables: Tables) -> Audit:
     if load.withholds("judgements"):
         records = _from_table(load.id, tables("judgements"), rubrics)
         options = read_options(load.options)
@@ -46,7 +47,7 @@ def from_sources(files: Sequence[SourceFile], rubrics: Sequence[Rubric], words: 
     if len(rubrics) != 1:
         return read_inputs(scores, None, subjects, options).records
     (rubric,) = rubrics
-    if (rubric.scale, rubric.total_max) == ((0, 1), 1):
+    if rubric.scale[1] == rubric.total_max == 1:
         # Only a rubric of this form can have come with the files, which are then read without one.
         with suppress(InputError):
             records = read_inputs(scores, None, subjects, options).records
@@ -106,6 +107,9 @@ def _with_subjects(records: Records, load: int, subjects: pl.DataFrame | None) -
 def renamed(records: Records, runs: Sequence[RenamedRun]) -> Records:
     if not runs:
         return records
+    for each in runs:
+        if not re.fullmatch(rf"{re.escape(each.recorded_as)} \([0-9]+\)", each.run):
+            raise InputError(f"The run {each.run!r} of {each.group!r} was recorded as {each.recorded_as!r}.")
     key = ["group", "run"]
     names = pl.DataFrame([(each.group, each.recorded_as, each.run) for each in runs], [*key, "new"], orient="row")
     rows = records.judgements.join(names.unique(key, keep="first"), on=key, how="left", maintain_order="left")

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 from scoring.errors import InputError
 from store import bulk, loads, sources
 from store.inputs import SourceFile
-from store.packs.manifest import Load, RenamedRun
+from store.packs.manifest import Load, RenamedRun, Role
 from store.readers.sources import Fetched
 from store.sources import StoredSource
 
@@ -49,5 +49,9 @@ def pieces(db: Database, source: StoredSource) -> Iterator[bytes]:
         )
 
 
+def role_of(source: StoredSource) -> Role:
+    return "subjects" if source.role == "subjects" else "judgements"
+
+
 def in_memory(db: Database, source: StoredSource) -> SourceFile:
-    return Fetched(source.name, b"".join(pieces(db, source)), "subjects" if source.role == "subjects" else "judgements")
+    return Fetched(source.name, b"".join(pieces(db, source)), role_of(source))

@@ -4,6 +4,7 @@ The manifest is not trusted. It only says which files to start from, so rewritin
 """
 
 import hashlib
+import json
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,16 +16,16 @@ import polars as pl
 
 from scoring.errors import InputError
 from scoring.results import Audit, merge
-from scoring.rubric import Rubric
+from scoring.rubric import Rubric, parse_rubric
 from scoring.summary import counted
 from store.inert import restored
-from store.inputs import SourceFile
 from store.packs import contents, decisions, manifest, rereading
 from store.packs.contents import Pack
 from store.packs.differences import first_difference, first_different_line
 from store.packs.opening import Opened, opened
 from store.packs.verdict import Differs, Verdict, digest_differences, expected_digest, what_was_checked
-from store.rubric_files import rubric_from_bytes
+from store.readers.grid import Wanted
+from store.readers.sources import unpack
 
 
 def verify_pack(pack: Path | IO[bytes], name: str, expect: str | None = None) -> Verdict:
@@ -40,7 +41,7 @@ def verify_pack(pack: Path | IO[bytes], name: str, expect: str | None = None) ->
         except Differs as difference:
             checked, recomputed = "", [str(difference)]
         changed = [
-            f"{path}: its SHA-256 is {sha256}, but the manifest has {listed[path]}."
+            f"{path}: its SHA-256 is not the one in the manifest."
             for path, sha256 in hashing.result().items()
             if sha256 != listed[path]
         ]
@@ -105,7 +106,7 @@ def _rebuilt(found: Opened) -> Pack:
     except InputError as error:
         raise Differs(f"The pack cannot be recomputed: {error}") from None
     sources = {source.path: list[bytes] for load in stated.loads for source in load.sources}
-    pack = Pack(merge(audits), stated.loads, sources, stated.limited_to)
+    pack = Pack(merge(audits), stated.loads, sources, stated.limited_to, made_by=stated.made_by)
     _check_scope(pack)
     return replace(pack, decisions=decisions.checked(pack, table, stated.format))
 
@@ -123,7 +124,7 @@ def _check_scope(pack: Pack) -> None:
 
 def _rubrics(found: Opened) -> dict[str, Rubric]:
     paths = [path for path in found.manifest.files if path.startswith("rubrics/")]
-    rubrics = {path: rubric_from_bytes((found.folder / path).read_bytes(), path) for path in paths}
+    rubrics = {path: _rubric(found, path) for path in paths}
     used = {sha256 for load in found.manifest.loads for sha256 in load.rubrics}
     for path, rubric in rubrics.items():
         if rubric.sha256 not in used:
@@ -133,11 +134,19 @@ def _rubrics(found: Opened) -> dict[str, Rubric]:
     return {rubric.sha256: rubric for rubric in rubrics.values()}
 
 
+def _rubric(found: Opened, path: str) -> Rubric:
+    """Not as a user's file is read: a rubric that came with the scores may have no weight at all."""
+    try:
+        return parse_rubric(json.loads((found.folder / path).read_bytes()), path)
+    except (ValueError, RecursionError):
+        raise Differs(f"{path}: it is not JSON.") from None
+
+
 def _audit(found: Opened, load: manifest.Load, rubrics: Mapping[str, Rubric], table: rereading.Tables) -> Audit:
     for source in load.sources:
         if source.path not in found.manifest.files or not source.path.startswith("sources/"):
             raise Differs(f"{source.path}: it is a source of load {load.id}, but not among the pack's sources.")
-    files = [SourceFile(source.name, found.folder / source.path, source.role) for source in load.sources]
+    files = [found.source(source.name, source.path, source.role) for source in load.sources]
     return rereading.audit_again(load, files, [rubrics[sha256] for sha256 in load.rubrics], table)
 
 
@@ -145,6 +154,10 @@ def _read(found: Opened, path: str) -> pl.DataFrame:
     file = found.folder / path
     try:
         if found.manifest.format == "parquet":
+            if found.is_upload:
+                from store.readers.parquet import read_parquet
+
+                read_parquet(unpack(found.source(path, path)), Wanted.of([], []))  # for its limits
             return pl.read_parquet(file, glob=False, hive_partitioning=False)
         frame = pl.read_csv(file, infer_schema=False, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OSError):

@@ -1,3 +1,4 @@
+import io
 import shutil
 import stat
 import zipfile
@@ -6,7 +7,9 @@ import polars as pl
 import pytest
 
 from scoring import limits
+from scoring.errors import InputError
 from store import loads
+from store.packs.verify_pack import verify_pack
 from tests.builders import inputs
 from tests.store.packs.packing import BIDS, RUBRIC, SCORES, digest_of, edit, files_of, rewrite_manifest
 
@@ -86,6 +89,14 @@ def test_a_removed_award_is_caught(pack, crossfoot):
     assert "report.html, line" in crossfoot("verify", pack).out
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("Crossfoot", "Other"), ("again.csv", "other.csv"), ("1 (2)", "9"), ("{", " {")]
+)
+def test_a_changed_manifest_is_caught(pack, crossfoot, old, new):
+    edit(pack / "manifest.json", old, new)
+    assert crossfoot("verify", pack).status == 1
+
+
 def test_a_removed_row_is_named(pack, crossfoot):
     lines = (pack / "totals.csv").read_text().splitlines(keepends=True)
     (pack / "totals.csv").write_text("".join(lines[:2] + lines[3:]))
@@ -134,6 +145,15 @@ def test_parquet_is_compared_by_value(filled, crossfoot, tmp_path):
     totals.with_columns(pl.col("total_bp") + 1).write_parquet(out / "totals.parquet")
     rewrite_manifest(out)
     assert "total_bp is '7001', but should be '7000'" in crossfoot("verify", out).out
+
+
+def test_an_upload_is_held_to_the_browsers_limit(filled, crossfoot, tmp_path, monkeypatch):
+    crossfoot("export", "--out", tmp_path / "pack.zip", "--format", "parquet", "--load", 2)
+    upload = io.BytesIO((tmp_path / "pack.zip").read_bytes())
+    assert verify_pack(upload, "pack.zip").holds
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 10_000)
+    with pytest.raises(InputError, match="limit"):
+        verify_pack(upload, "pack.zip")
 
 
 def zipped(path, files):

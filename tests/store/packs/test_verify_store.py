@@ -24,7 +24,7 @@ CHANGES = [
     (f"INSERT INTO judgement_rows (id, claim_id, judge, criterion, state) VALUES (7, {FIRST}, 'a', 'b', 'c')", "id 7"),
     ("UPDATE claim_rows SET reported_total = '60' WHERE reported_total = '65'", "reported_total is '60'"),
     ("UPDATE subject_rows SET cells = replace(cells, '900', '700')", "subject_rows"),
-    ("UPDATE run_rows SET run = '3' WHERE run = '1 (2)'", "finding_rows"),
+    ("UPDATE run_rows SET run = '3' WHERE run = '1 (2)'", "run '3' of 'North' was recorded as '1'"),
     ("""UPDATE run_rows SET "group" = 'West' WHERE "group" = 'South'""", "group is 'West'"),
     ("UPDATE finding_rows SET severity = 'warning' WHERE kind = 'total_mismatch'", "severity is 'warning'"),
     ("DELETE FROM finding_rows WHERE kind = 'winner_changed'", "kind 'winner_changed'"),
