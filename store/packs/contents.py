@@ -51,9 +51,11 @@ def tables(pack: Pack, format: Format) -> dict[str, Callable[[], pl.DataFrame]]:
     makers: dict[str, Callable[[Audit], pl.DataFrame]] = {"judgements": exports.judgements}
     if any(rows.height for rows in pack.audit.subjects.values()):
         makers["subjects"] = exports.subjects
-    made = {name: partial(_table, make, pack.audit, format) for name, make in (makers | exports.TABLES).items()}
-    decided: dict[str, Callable[[], pl.DataFrame]] = {name: frame.clone for name, frame in pack.decisions.items()}
-    return {f"{name}.{format}": table for name, table in (*made.items(), *decided.items())}
+    made: dict[str, Callable[[], pl.DataFrame]] = {
+        name: partial(_table, make, pack.audit, format) for name, make in (makers | exports.TABLES).items()
+    }
+    made.update((name, frame.clone) for name, frame in pack.decisions.items())
+    return {f"{name}.{format}": table for name, table in made.items()}
 
 
 def _table(make: Callable[[Audit], pl.DataFrame], audit: Audit, format: Format) -> pl.DataFrame:

@@ -7,6 +7,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -24,7 +25,7 @@ from store.packs.contents import Pack
 from store.packs.differences import first_difference, first_different_line
 from store.packs.opening import Opened, opened
 from store.packs.verdict import Differs, Verdict, digest_differences, expected_digest, what_was_checked
-from store.readers.grid import Wanted
+from store.readers.grid import NoRows, Wanted
 from store.readers.sources import unpack
 
 
@@ -157,7 +158,8 @@ def _read(found: Opened, path: str) -> pl.DataFrame:
             if found.is_upload:
                 from store.readers.parquet import read_parquet
 
-                read_parquet(unpack(found.source(path, path)), Wanted.of([], []))  # for its limits
+                with suppress(NoRows):  # It is read this way only for the limits.
+                    read_parquet(unpack(found.source(path, path)), Wanted.of([], []))
             return pl.read_parquet(file, glob=False, hive_partitioning=False)
         frame = pl.read_csv(file, infer_schema=False, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OSError):
