@@ -27,9 +27,10 @@ def quotes(cell: pl.Expr) -> pl.Expr:
     """The texts in a `quote` cell, which holds one text or a JSON list of them."""
     # Without an escape, a list's texts are what lies between its quotation marks, and splitting beats decoding tenfold.
     simple = _looks_listed(cell) & ~cell.str.contains("\\", literal=True)
+    inside = pl.when(simple).then(cell).str.strip_prefix('["').str.strip_suffix('"]')
     other = pl.when(~simple).then(cell)
     return pl.coalesce(
-        pl.when(simple).then(cell).str.split('"').list.gather_every(2, offset=1),
+        inside.str.replace_all(r'"\s*,\s*"', '"').str.split('"'),
         pl.when(other.str.contains(_JSON_LIST)).then(cell).str.json_decode(pl.List(pl.String)),
         pl.concat_list(other),
     )
@@ -37,9 +38,8 @@ def quotes(cell: pl.Expr) -> pl.Expr:
 
 def occurs(quote: pl.Expr, source: pl.Expr, min_chars: int) -> pl.Expr:
     """Both are already normalised."""
-    return source.str.contains(pl.when(quote.str.len_chars() >= max(min_chars, 1)).then(quote), literal=True).fill_null(
-        False
-    )
+    long_enough = pl.when(quote.str.len_chars() >= max(min_chars, 1)).then(quote)
+    return source.str.contains(long_enough, literal=True).fill_null(False)
 
 
 def source_texts(subjects: pl.DataFrame, fields: list[str]) -> pl.Series:

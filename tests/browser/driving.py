@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 _COMMAND = [sys.executable, str(Path(__file__).resolve().parents[2] / "crossfoot.py")]
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
 
 
 def free_port():
@@ -47,7 +47,7 @@ def chromium():
 
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
 
 
 def settle(page):
