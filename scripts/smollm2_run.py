@@ -67,7 +67,7 @@ def score(page: Page, address: str) -> None:
     expect(page.get_by_role("heading", name="Drawer", exact=True)).to_be_visible()
     settle(page)
     expect(page.get_by_role("link", name="Score this again")).to_be_visible()
-    expect(page.locator(".cf-error")).to_have_count(0)
+    expect(page.get_by_text("This page failed")).to_have_count(0)
 
 
 def main() -> None:
