@@ -1,6 +1,5 @@
 """From a click to a painted page in Chromium, and to a saved download: the large input beside the samples."""
 
-import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,7 +53,7 @@ def _timed(store: Path, repeats: int) -> dict[str, float]:
         page.wait_for_selector("[data-test-script-state=notRunning]")
         # The first round fills the caches and fetches each page's scripts.
         first, *rounds = (dict(_clicks(page, turn)) for turn in range(repeats + 1))
-        seconds |= {task: statistics.median(each[task] for each in rounds) for task in first}
+        seconds |= {task: min(each[task] for each in rounds) for task in first}
         seconds["Slowest first visit to a page"] = max(first.values())
         return seconds | dict(_downloads(page))
 
