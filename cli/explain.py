@@ -44,7 +44,8 @@ def run(args: argparse.Namespace) -> int:
     for note in question.inputs.notes:
         remark(note)
     if others and result.stated:
-        remark(f"There are {len(others) + 1} rubrics. This is {result.stated.name!r}; the Explain page has the others.")
+        elsewhere = "The Explain page offers each rubric of a stored load."
+        remark(f"There are {len(others) + 1} rubrics. This is {result.stated.name!r}. {elsewhere}")
     if args.out and result.rubric:
         args.out.write_text(rubric_to_toml(result.rubric), encoding="utf-8")
         remark(f"Wrote the rubric to {args.out}.")

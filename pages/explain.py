@@ -19,6 +19,8 @@ def draw(view: View) -> None:
         text.answer(explanation.sentence, showing.VERDICTS[explanation.verdict])
     with steps:
         showing.next_steps(view, answered)
+    if not answered.is_whole and explanation.stated:
+        text.note(f"These totals have several rubrics, and this is about {explanation.stated.name}.")
     if explanation.formula:
         showing.pictures(answered)
     showing.evidence(explanation)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -140,12 +141,26 @@ def could_be_chance(formula: Formula) -> bool:
     return bool(surprise < math.log(10_000))
 
 
+def rounder(found: Search) -> Formula | None:
+    """Far simpler weights that reconcile nearly as many rows. The best may only have bent to reach a small misprint."""
+    best = found.best
+    simpler = max(found.formulas, key=partial(_likelihood, best))
+    return (
+        simpler
+        if simpler.weights != best.weights and best.table.enough(simpler.count) and simpler.count < best.count
+        else None
+    )
+
+
+def _likelihood(best: Formula, formula: Formula) -> float:
+    return math.exp(min(_MISFIT * (formula.estimate - best.estimate) - formula.cost + best.cost, 100))
+
+
 def _odds(found: Search, apart: float) -> float:
     """Of the best formula against all those with other weights, each the likelier the simpler it is."""
     best = found.best
 
-    def likelihood(formula: Formula) -> float:
-        return math.exp(min(_MISFIT * (formula.estimate - best.estimate) - formula.cost + best.cost, 100))
+    likelihood = partial(_likelihood, best)
 
     def differs(shares: Floats) -> bool:
         return bool(abs(shares - best.shares).max() > apart)

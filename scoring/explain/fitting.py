@@ -14,7 +14,6 @@ from scoring.explain.table import Floats, Mask, Table
 from scoring.rubric import Missing
 
 _SAMPLE, _DRAWS, _ROUNDS = 1500, 200, 12
-_MOST_LIMITS = 10_000
 #: A fit that comes near fewer of the rows than this is taken to have done so by chance.
 MINORITY = 0.3
 
@@ -147,12 +146,13 @@ def ranges(table: Table, weights: Floats, total_max: float, missing: Missing, sl
     # A row that holds only before or after a clamp is no straight line, and says nothing here.
     straight = abs(totals - matrix @ weights) <= slack
     matrix, totals, slack = matrix[straight], totals[straight], slack[straight]
+    # Of many rows, the tightest on each side and a spread of the rest. That can only widen a range, and by little.
+    lined = np.argsort(totals - matrix @ weights, kind="stable")
+    some = np.unique(np.concatenate([lined[: 2 * _SAMPLE], lined[-2 * _SAMPLE :], _sample(len(lined))]))
+    matrix, totals, slack = matrix[some], totals[some], slack[some]
     # The unknowns are small steps: in each share, and last in the factor that scales the totals.
     limits = np.vstack([np.column_stack([matrix, -totals - slack]), np.column_stack([-matrix, totals - slack])])
     room = -(limits @ np.append(weights, 1))
-    # Leaving out the loosest limits can only widen a range, and does so very little.
-    tightest = np.argsort(room)[:_MOST_LIMITS]
-    limits, room = limits[tightest], room[tightest]
     bounds = [*((-share, 1 - share) for share in weights), (-0.9, 9)]
     balanced = np.append(np.ones(table.width), 0)
     found = np.tile([0.0, 1.0], (table.width, 1))

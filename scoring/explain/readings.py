@@ -114,7 +114,7 @@ def _numbers(judgements: pl.DataFrame, rubric: Rubric, name: str) -> pl.DataFram
         words = own.filter(~is_blank(pl.col("score")))["score"]
         if words.len() and not own["value"].count():
             raise InputError(
-                f"{name} has no numbers for {criterion.id!r}, only words such as {words.str.head(40).min()!r}. "
+                f"{name} has no usable numbers for {criterion.id!r}, only cells such as {words.str.head(40).min()!r}. "
                 "Leave it out, or give a rubric whose levels say what each word is worth."
             )
     numbers = typed.drop_nulls(["order", "value"]).sort("value")

@@ -5,7 +5,7 @@ Weights are whole numbers in lowest terms: 35%, 25%, 20%, 12.5% and 7.5% are 14,
 
 import math
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,9 +16,10 @@ Weights = tuple[int, ...]
 #: Steps of 10%, 5%, 2.5% and so on, as the number of steps in the whole.
 _PERCENT_GRIDS = (10, 20, 40, 100, 200)
 _FINE_GRIDS = (1000, 10_000, 1_000_000)
+_MOST_SETS = 300
 
 
-@cache
+@lru_cache(4096)
 def cost(weights: Weights) -> float:
     """The logarithm of how many sets of weights are as simple as this one. The less, the rounder."""
     count, whole = len(weights), sum(weights)
@@ -42,9 +43,10 @@ def near(shares: Floats, covariance: Floats, most: int) -> Iterator[Weights]:
         return
     free = covariance[:-1, :-1]
     factor = np.linalg.cholesky(free + np.eye(count - 1) * (1e-14 + 1e-9 * free.max()))
-    for steps in sorted({*range(1, max(60, 10 * count) + 1), *_PERCENT_GRIDS}):
-        yield from _on_grid(shares, factor, steps, most, reach=3 * count + 15)
-    yield from _on_grid(shares, factor, _FINE_GRIDS[0], most, reach=3 * count + 15)
+    grids = {*range(1, max(60, 10 * count) + 1), *_PERCENT_GRIDS, _FINE_GRIDS[0]}
+    found = {each for steps in grids for each in _on_grid(shares, factor, steps, most, reach=3 * count + 15)}
+    # Where there are more than this, the rows settle nothing, and the simplest are enough to show it.
+    yield from sorted(found, key=lambda each: (cost(each), each))[:_MOST_SETS]
     yield from finest(shares)
 
 

@@ -93,4 +93,4 @@ def _missing(formula: Formula) -> str:
         return f"{lacking} The totals do not show whether that part is left out or counted as 0."
     if formula.missing == "zero":
         return f"{lacking} That part counts as 0; leaving it out would give {other:,} of the totals."
-    return f"{lacking} That part is left out and the other weights grow; counting it as 0 would give {other:,} of the totals."
+    return f"{lacking} That part is left out; counting it as 0 would give {other:,} of the totals."

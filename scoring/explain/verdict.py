@@ -21,7 +21,7 @@ from scoring.explain.result import Explanation
 from scoring.explain.search import Formula, search
 from scoring.explain.shortfalls import shortfall
 from scoring.explain.table import ENOUGH, Table
-from scoring.explain.wording import named, shares_text
+from scoring.explain.wording import joined, named, shares_text, subject_at
 from scoring.records import Records
 from scoring.rubric import Rubric
 from scoring.summary import counted
@@ -55,15 +55,19 @@ def explain(records: Records, known: Known = "criteria") -> Explanation:
         return _no_formula(best, stated, twins())
     if open_weights := doubts.after_fitting(found):
         return _undetermined(best.table, stated, open_weights)
-    return _found(best, stated, known)
+    return _found(best, doubts.rounder(found), stated, known)
 
 
-def _found(best: Formula, stated: Rubric | None, known: Known) -> Explanation:
+def _found(best: Formula, rounder: Formula | None, stated: Rubric | None, known: Known) -> Explanation:
     table = best.table
     gives = f"all {len(table):,}" if best.holds.all() else f"{best.count:,} of the {len(table):,}"
     sentence = f"One formula gives {gives} totals: {shares_text(table, best.shares)}."
     split = regimes.regimes(best) if len(table) - best.count > table.width else []
     evidence = [*settings.sentences(best, known, stated), *(regimes.sentences(split) if split else [])]
+    if rounder:
+        missed = joined([subject_at(rounder.table, row) for row in np.flatnonzero(best.holds & ~rounder.holds)])
+        weights = shares_text(rounder.table, rounder.shares)
+        evidence.insert(0, f"Check {missed} for a small misprint. Rounder weights give all the others: {weights}.")
     return Explanation("found", sentence, evidence, table, stated, best, regimes=split)
 
 

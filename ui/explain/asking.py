@@ -100,12 +100,15 @@ def _upload(view: View, file: SourceFile, main: DeltaGenerator) -> Answered | No
             stated = rubric_choice.choose(f"{key} rubric", rubric_choice.stored(view), [_NOT_STATED])
     with more:
         mapping = {} if shown.tool else _roles(shown, proposed, key)
-    with main:
-        criteria, total = _parts_and_total(shown, mapping, proposed.get("reported_total"), key, stated is None)
-        if total is None or not (stated or criteria):
-            text.note("Choose the parts, and the total that is said to come from them.")
-            return None
-    mapping |= {} if total == "reported_total" else {"reported_total": total}
+    criteria: list[str] = []
+    # promptfoo's files state their own weights and totals.
+    if shown.tool != "promptfoo":
+        with main:
+            criteria, total = _parts_and_total(shown, mapping, proposed.get("reported_total"), key, stated is None)
+            if total is None or not (stated or criteria):
+                text.note("Choose the parts, and the total that is said to come from them.")
+                return None
+        mapping |= {} if total == "reported_total" else {"reported_total": total}
     options = replace(options, mapping=mapping, sheet=sheet)
     try:
         return remembered(

@@ -78,3 +78,19 @@ def test_more_rows_than_the_fit_samples():
     parts[:2, 0] = np.nan
     result = explained(frame_of(parts, np.nan_to_num(parts) @ [0.5, 0.3, 0.2]))
     assert (result.formula.weights, result.rubric.missing, result.formula.count) == ((5, 3, 2), "zero", 6000)
+
+
+def test_ranges_are_narrow_where_very_many_totals_lean_the_same_way():
+    parts = np.random.default_rng(0).integers(0, 6, (25_000, 3)).astype(float)
+    result = explained(frame_of(parts, np.floor(parts @ [4001, 3333, 2666] / 5) / 100, 0, 2))
+    assert result.verdict == "found" and np.ptp(result.formula.ranges, axis=1).max() < 0.002
+
+
+def test_a_small_misprint_that_finer_weights_could_hide_is_still_named():
+    parts = parts_of(np.random.default_rng(0), 100, 3, correlation=0.9).round(1)
+    parts[7] = 90, 20, 50
+    totals = parts @ [0.5, 0.3, 0.2]
+    totals[7] += 0.2
+    result = explained(frame_of(parts, totals))
+    assert result.formula.count == 100
+    assert result.evidence[0].startswith("Check s7 for a small misprint") and "A 50%, B 30%" in result.evidence[0]
