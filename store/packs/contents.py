@@ -17,8 +17,9 @@ from store.packs.manifest import Format, Load, Manifest, Scope
 from store.packs.report import report
 
 REPORT = "report.html"
+DECISIONS = ("reviews", "awards")
 #: The tables that not every pack has.
-OPTIONAL = ("subjects", "reviews", "awards")
+OPTIONAL = ("subjects", *DECISIONS)
 
 #: A file's bytes, a piece at a time.
 Pieces = Callable[[], Iterable[bytes]]

@@ -20,7 +20,7 @@ from scoring.results import Audit, merge
 from scoring.rubric import Rubric, parse_rubric
 from scoring.summary import counted
 from store.inert import restored
-from store.packs import contents, decisions, manifest, rereading
+from store.packs import contents, manifest, rereading
 from store.packs.contents import Pack
 from store.packs.differences import first_difference, first_different_line
 from store.packs.opening import Opened, opened
@@ -109,6 +109,10 @@ def _rebuilt(found: Opened) -> Pack:
     sources = {source.path: list[bytes] for load in stated.loads for source in load.sources}
     pack = Pack(merge(audits), stated.loads, sources, stated.limited_to, made_by=stated.made_by)
     _check_scope(pack)
+    if not any(f"{name}.{stated.format}" in stated.files for name in contents.DECISIONS):
+        return pack
+    from store.packs import decisions  # brings in SQLite's library and pandas, which are slow to import
+
     return replace(pack, decisions=decisions.checked(pack, table, stated.format))
 
 
