@@ -12,7 +12,7 @@ from sqlite_utils import Database
 
 from scoring.errors import InputError
 from scoring.flags import FLAG_TITLES, Flag
-from scoring.results import SERIES, Audit
+from scoring.results import Audit
 from store.ledger import Ledger, typed
 
 LEDGER = Ledger(
@@ -75,7 +75,7 @@ def record(
 
 def of_group(db: Database, bid: Mapping[str, Any]) -> pl.DataFrame:
     """The entries for a scorecard's group and rubric, oldest first."""
-    return LEDGER.read(db).filter(**{name: bid[name] for name in SERIES})
+    return LEDGER.exported(db, bid["group"]).filter(rubric_sha256=bid["rubric_sha256"])
 
 
 def ranking_then(entry: Mapping[str, Any]) -> pl.DataFrame:

@@ -38,7 +38,7 @@ def admit() -> Visitor:
         logging.getLogger("crossfoot").error("%s", error)
         _turn_away("Closed", "Sign-in is not set up correctly, so nobody is let in. The server's log says why.")
     if team is None and not _is_shared.is_set() and _is_own_machine():
-        return Visitor(getpass.getuser(), can_change=True)
+        return Visitor(_account_name(), can_change=True)
     if team is None:
         _turn_away("Closed", "Others can reach this app, so it stays closed until sign-in is set up: see docs/team.md.")
 
@@ -67,6 +67,13 @@ def _is_own_machine() -> bool:
     headers = st.context.headers
     names = [urlsplit(f"//{headers.get('Host', 'localhost')}"), urlsplit(headers.get("Origin", "//localhost"))]
     return all(is_loopback(name.hostname) for name in names) and not any(name in headers for name in _PROXY_HEADERS)
+
+
+def _account_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container may run under a number that has no name
+        return "This machine's user"
 
 
 def _turn_away(title: str, why: str, button: str = "") -> NoReturn:

@@ -68,7 +68,8 @@ def cell(review: Mapping[str, Any], most: int = _NOTE_IN_A_LIST) -> Markup:
 
 
 def signature(entry: Mapping[str, Any]) -> Markup:
-    return tag("small", f"{entry['recorded_by']}, {entry['recorded_at'][:16].replace('T', ' ')} UTC")
+    day, time = entry["recorded_at"][:10], entry["recorded_at"][11:16]
+    return tag("small", f"{entry['recorded_by']}, ", tag("time", f"{day} {time} UTC"))
 
 
 def histories(reviewed: Reviewed, found: pl.DataFrame) -> list[Markup]:

@@ -178,8 +178,9 @@ def test_an_editor_signs_what_they_record_until_access_is_taken_away(team, brows
         assert entries(samples, awards)["recorded_by"][-1] == "chair@example.org"
 
         visit(page, f"{address}/data")
-        page.locator("input[type=file]").first.set_input_files(ROOT / "recorded_runs" / "roof_tender.csv")
-        expect(page.get_by_text("Rubric").first).to_be_visible()
+        with page.expect_response(lambda response: response.request.method == "PUT") as upload:
+            page.locator("input[type=file]").first.set_input_files(ROOT / "recorded_runs" / "roof_tender.csv")
+        assert upload.value.ok
 
         visit(page, f"{address}/{CORVANE}")
         allow(viewers=["clerk@example.org"], editors=[])
