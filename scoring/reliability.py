@@ -116,11 +116,18 @@ def _sums(index: Index, terms: Floats, length: int) -> Floats:
 
 def _within_tables(table: Index, numbers: pl.Series) -> tuple[Index, Index]:
     """Each row's place among the sorted, distinct pairs of table and number, and the table of each such pair."""
-    distinct = numbers.unique().sort()
-    span = max(distinct.len(), 1)
-    key = pl.Series(table * span + distinct.search_sorted(numbers).to_numpy())
-    keys = key.unique().sort()
-    return keys.search_sorted(key).to_numpy().astype(np.intp), keys.to_numpy() // span
+    distinct, place = _distinct(numbers.to_numpy().astype(np.intp, copy=False))
+    span = max(len(distinct), 1)
+    pairs, place = _distinct(table * span + place)
+    return place, pairs // span
+
+
+def _distinct(numbers: Index) -> tuple[Index, Index]:
+    """The sorted, distinct numbers and each number's place among them. Small numbers are counted, to spare a sort."""
+    if numbers.min(initial=0) < 0 or numbers.max(initial=0) > 8 * len(numbers):
+        return np.unique(numbers, return_inverse=True)
+    occurs = np.bincount(numbers) > 0
+    return np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[numbers]
 
 
 def _squares(layout: _Layout, values: Floats) -> _Squares:

@@ -90,12 +90,13 @@ class Stability:
     def _new_winner(self, change: dict[str, Any]) -> str:
         firsts = self.cards.filter("eligible", rank=1)["subject"].value_counts()
         firsts = firsts.sort("count", "subject", descending=[True, False])
-        tally = and_listed([f"{subject} wins {count}" for subject, count in firsts.iter_rows()])
+        tally = and_listed([f"{subject} wins {count}" for subject, count in firsts.head(3).iter_rows()])
+        tally += f"; {counted(firsts.height - 3, 'other')} also came first" if firsts.height > 3 else ""
         card = self.cards.row(change["row"], named=True)
         verb = "takes" if change["place"] == 1 and card["eligible"] else "loses"
         return (
             f"The winner changes: {card['subject']} {verb} first place in {card['title']}{self._on(change)}. "
-            f"Of the {self.runs.height} runs, {tally}{' win some' * (firsts.height > 3)}."
+            f"Of the {self.runs.height} runs, {tally}."
         )
 
     def _highest_move(self, changes: pl.DataFrame) -> str:

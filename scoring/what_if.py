@@ -87,6 +87,7 @@ class Trial:
             recorded_bp="total_bp",
             recorded_rank="rank",
             recorded_tier="tier",
+            recorded_place=pl.arg_sort_by("rank", "subject", nulls_last=True).arg_sort(),
         )
 
     @cached_property

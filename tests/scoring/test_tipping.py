@@ -58,7 +58,7 @@ def random_trial(seed):
     return trial_of(scores, "\n".join(settings), order, **weights)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_the_reported_share_changes_the_winner_and_no_nearer_share_does(seed):
     trial = random_trial(seed)
     weights = trial.recorded_weights

@@ -59,7 +59,9 @@ def beside_the_record(outcome: pl.DataFrame, rubric: Rubric) -> None:
     cards = outcome.select(
         "card", "load", "group", "run", "subject", "judge", "eligible", r"^recorded_.*$", "total_bp", "rank", "tier"
     )
-    cards = cards[cards.select(pl.arg_sort_by("rank", "recorded_rank", "subject", nulls_last=True)).to_series()]
+    # One number sorts far quicker than a rank and then a name.
+    place = pl.col("rank").fill_null(cards.height + 1) * cards.height + pl.col("recorded_place")
+    cards = cards[cards.select(place.arg_sort()).to_series()]
     drawn = cards.head(_MOST_MARKS).filter("eligible")
     text.heading("Beside the record", "Both are computed from the same judged scores. The record is not altered.")
     if drawn.height:
