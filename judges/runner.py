@@ -105,7 +105,7 @@ def _inputs(plan: Plan, content: bytes) -> Inputs:
         notes.append(f"The set of subjects has the hash {next(iter(plan.bids.values()))}.")
     return Inputs(
         f"Fresh scores for {plan.name}",
-        Records(judgements, plan.rubric, plan.subjects, replies.FILE_NAME, plan.name),
+        Records(judgements, plan.rubric, plan.subjects, judgements_name=replies.FILE_NAME, subjects_name=plan.name),
         (SourceFile(replies.FILE_NAME, content), subjects),
         notes=tuple(notes),
     )
