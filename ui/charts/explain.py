@@ -72,6 +72,9 @@ def residuals(points: pl.DataFrame, height: int) -> alt.LayerChart:
         "gap",
         verdict=pl.when("holds").then(pl.lit(_HOLDS)).otherwise(pl.lit(_MISSES)),
     )
+    # Mere rounding should look small, also where nothing is wrong.
+    room = marks.select(pl.col("computed").abs().max() / 100).item() or 1
+    gaps = alt.Scale(domain=[min([-room, *marks["gap"]]), max([room, *marks["gap"]])], padding=12)
     legend = alt.Legend(title=None, orient="bottom", symbolOpacity=1)
     both = [_HOLDS, _MISSES]
     dots = (
@@ -79,7 +82,7 @@ def residuals(points: pl.DataFrame, height: int) -> alt.LayerChart:
         .mark_point(filled=True, size=60, opacity=0.75, aria=False)
         .encode(
             x=alt.X("computed:Q", title="Computed total", scale=alt.Scale(zero=False), axis=alt.Axis(tickCount=6)),
-            y=alt.Y("gap:Q", title="Reported less computed", scale=alt.Scale(padding=12), axis=alt.Axis(tickCount=5)),
+            y=alt.Y("gap:Q", title="Reported less computed", scale=gaps, axis=alt.Axis(tickCount=5)),
             color=alt.Color(
                 "verdict:N", scale=alt.Scale(domain=both, range=[colours.GOOD, colours.BAD]), legend=legend
             ),

@@ -155,4 +155,4 @@ def _parts_and_total(
     if not with_parts:
         return [], total
     likely = [name for name in likely if name in parts]
-    return st.multiselect("Parts", parts, likely, key=f"{key} parts {hash((*parts, *likely))}"), total
+    return st.multiselect("Parts", parts, likely, key=f"{key} parts {hash((*parts, *likely))}", wrap=True), total
