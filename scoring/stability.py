@@ -90,10 +90,11 @@ class Stability:
     def _new_winner(self, change: dict[str, Any]) -> str:
         firsts = self.cards.filter("eligible", rank=1)["subject"].value_counts()
         firsts = firsts.sort("count", "subject", descending=[True, False])
-        tally = and_listed([f"{subject} wins {count}" for subject, count in firsts.head(3).iter_rows()])
+        tally = and_listed([f"{subject} is first in {count}" for subject, count in firsts.head(3).iter_rows()])
         tally += f"; {counted(firsts.height - 3, 'other')} also came first" if firsts.height > 3 else ""
         card = self.cards.row(change["row"], named=True)
-        verb = "takes" if change["place"] == 1 and card["eligible"] else "loses"
+        level = change["rival"] is not None and self.cards["rank"][change["rival"]] == card["rank"]
+        verb = "loses" if change["place"] != 1 or not card["eligible"] else "ties for" if level else "takes"
         return (
             f"The winner changes: {card['subject']} {verb} first place in {card['title']}{self._on(change)}. "
             f"Of the {self.runs.height} runs, {tally}."

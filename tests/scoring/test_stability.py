@@ -28,7 +28,13 @@ from tests.scoring.test_across_runs import TIERS, runs
         ),
         (
             [{"A": 3, "B": 4}, {"A": 4, "B": 3}, {"A": 4, "B": 3}],
-            "The winner changes: A takes first place in run 2, on a. Of the 3 runs, A wins 2 and B wins 1.",
+            "The winner changes: A takes first place in run 2, on a. Of the 3 runs, "
+            "A is first in 2 and B is first in 1.",
+        ),
+        (
+            [{"A": 3, "B": 4}, {"A": 4, "B": 4}],
+            "The winner changes: A ties for first place in run 2, on a. Of the 2 runs, "
+            "B is first in 2 and A is first in 1.",
         ),
         (
             [{"A": 9, "B": 2, "C": 1}, {"B": 2, "C": 1}],

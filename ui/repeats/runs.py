@@ -19,7 +19,11 @@ _MOST_MARKS = 600
 _FINDINGS_AT_A_TIME = 12
 
 
-def show(series: Series, judge: str | None) -> str:
+def show(series: Series) -> str:
+    judge = None
+    if series.separate_judges.len():
+        with st.container(width=360):
+            judge = widgets.choose("Judge", series.separate_judges, "judge")
     stability = series.stability(judge)
     if stability.runs.height == 1:
         text.note(
