@@ -65,7 +65,7 @@ def _found(best: Formula, rounder: Formula | None, stated: Rubric | None, known:
     split = regimes.regimes(best) if len(table) - best.count > table.width else []
     evidence = [*settings.sentences(best, known, stated), *(regimes.sentences(split) if split else [])]
     if rounder:
-        missed = joined([subject_at(rounder.table, row) for row in np.flatnonzero(best.holds & ~rounder.holds)])
+        missed = joined([subject_at(rounder.table, int(row)) for row in np.flatnonzero(best.holds & ~rounder.holds)])
         weights = shares_text(rounder.table, rounder.shares)
         evidence.insert(0, f"Check {missed} for a small misprint. Rounder weights give all the others: {weights}.")
     return Explanation("found", sentence, evidence, table, stated, best, regimes=split)
