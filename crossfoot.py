@@ -1,5 +1,6 @@
 """The `crossfoot` command."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -9,6 +10,9 @@ def main() -> int:
     here = Path(__file__).resolve().parent
     installed = here / "crossfoot_app"
     sys.path.insert(0, str(installed if installed.is_dir() else here))
+
+    # Importing libraries makes many objects and no garbage, so collecting as often as usual only slows the start.
+    gc.set_threshold(200_000)
 
     from cli.main import run
 

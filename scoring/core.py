@@ -93,39 +93,37 @@ def _grid(cards: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 def _combined(scores: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:
     """For each cell that has scores, sorted: the combined score as `sum` over `count`, and the scores' spread."""
     # One sort of one packed column lines up every cell's scores, and then each rule is a matter of position.
-    cell_unit, offset = pl.lit(2**65, pl.Int128), pl.lit(2**63, pl.Int128)
-    unquoted = (~pl.col("quote_found")).fill_null(False) if rubric.evidence else pl.lit(False)
-    packed = wide(cell_key()) * cell_unit + (wide(used_score(rubric)) + offset) * 2 + unquoted.cast(pl.Int128)
-    packed_column = pl.col("packed")
-    lined = scores.select(packed=packed.sort()).select(
-        cell=(packed_column // cell_unit).cast(pl.Int64),
-        used=(packed_column % cell_unit // 2 - offset).cast(pl.Int64),
-        unquoted=(packed_column % 2).cast(pl.Int32),
-    )
+    place_value = pl.lit(2**64, pl.Int128)
+    keyed = scores.select(cell=cell_key(), used=used_score(rubric))
+    lined = keyed.select(pl.col("cell").sort(), packed=(wide("cell") * place_value + pl.col("used")).sort())
+    used = lined.select((pl.col("packed") - wide("cell") * place_value).cast(pl.Int64)).to_series()
     first = lined.select(starts("cell").arg_true().cast(pl.Int64)).to_series()
     last = first.shift(-1, fill_value=lined.height) - 1
     valid = last - first + 1
-    used = lined["used"]
 
-    def between(column: pl.Series, start: pl.Series, end: pl.Series) -> pl.Series:
-        running = column.cum_sum()
-        return running.gather(end) - running.gather(start) + column.gather(start)
-
-    start, end = first, last
-    if rubric.combine == "trimmed_mean":
-        start, end = first + (valid >= 3), last - (valid >= 3).cast(pl.Int64)
-    elif rubric.combine != "mean":
-        start = first + (valid - 1) // 2
-        end = first + valid // 2 if rubric.combine == "median" else start
+    if rubric.combine in ("mean", "trimmed_mean"):
+        trim = ((valid >= 3) & (rubric.combine == "trimmed_mean")).cast(pl.Int64)
+        running = used.cast(pl.Int128).cum_sum()
+        start, count = first + trim, valid - 2 * trim
+        total = running.gather(last - trim) - running.gather(start) + used.gather(start)
+    else:
+        lower = first + (valid - 1) // 2
+        upper = first + valid // 2 if rubric.combine == "median" else lower
+        total, count = (
+            used.gather(lower).cast(pl.Int128) + used.gather(upper),
+            pl.repeat(2, valid.len(), dtype=pl.Int64, eager=True),
+        )
+    cell = lined["cell"].gather(first)
+    unquoted = keyed["cell"].filter(~scores["quote_found"]) if rubric.evidence else cell.clear()
     return pl.DataFrame(
         {
-            "cell": lined["cell"].gather(first),
+            "cell": cell,
             "valid": valid,
-            "sum": between(used.cast(pl.Int128), start, end),
-            "count": end - start + 1,
+            "sum": total,
+            "count": count,
             "lowest": used.gather(first),
             "highest": used.gather(last),
-            "unquoted": between(lined["unquoted"], first, last) > 0,
+            "unquoted": cell.is_in(unquoted.implode()),
         }
     )
 

@@ -61,12 +61,14 @@ def read_scores(judgements: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     rubric = rules.settings
     score = pl.col("score")
     low, high, is_price = (pl.lit(rules.criteria[name]).gather(pl.col("rule")) for name in ("low", "high", "is_price"))
-    spelled_out = word(pl.when(_value.is_null()).then(score))
-    no_score = (
-        score.is_null()
-        | spelled_out.is_in([*BLANKS, *(spelling.strip().lower() for spelling in rubric.no_score)])
-        | _value.is_in(_no_score_numbers(rubric))
-    ).fill_null(False)
+    judgements = judgements.with_columns(value=score_value(score, rubric))
+    # Few cells hold anything but a number, and only those are compared with the spellings of "no score".
+    spellings = [*BLANKS, *(spelling.strip().lower() for spelling in rubric.no_score)]
+    words = judgements.select(score.filter(_value.is_null()).unique())
+    blanks = words.filter(word(score).is_in(spellings))["score"]
+    no_score = score.is_null() | (_value.is_null() & score.is_in(blanks.implode()))
+    if rubric.no_score:
+        no_score |= _value.is_in(_no_score_numbers(rubric))
     on_scale = _value.is_between(low, high) & (_value % NANO == 0 if rubric.whole_scores else True)
     rejected = pl.col("invalid").str.strip_chars() != "" if "invalid" in judgements else pl.lit(False)
     state = (
@@ -82,8 +84,7 @@ def read_scores(judgements: pl.DataFrame, rules: Rules) -> pl.DataFrame:
         .then(_becomes("valid"))
         .otherwise(_becomes("invalid"))
     )
-    judgements = judgements.with_columns(value=score_value(score, rubric)).with_columns(state=state)
-    return judgements.with_columns(value=pl.when(_state != "missing").then(_value))
+    return judgements.with_columns(state=state).with_columns(value=pl.when(_state != "missing").then(_value))
 
 
 def find_quotes(

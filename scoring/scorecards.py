@@ -52,9 +52,14 @@ def sort_into_cards(records: Records, rules: Rules) -> Sorted:
     return Sorted(
         cards=cards,
         judgements=rows.drop("group", "run", "subject").with_columns(card=card.gather(entry)),
-        subjects=None if records.subjects is None else given[places["row"]].with_columns(places["group"]),
+        subjects=None if records.subjects is None else _served(given, places),
         absent=unjudged.filter("eligible").select("group", "subject", rubric_sha256=_rubric_of_group(records.rubric)),
     )
+
+
+def _served(subjects: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
+    one_each = places.height == subjects.height == places["row"].n_unique()
+    return (subjects if one_each else subjects[places["row"]]).with_columns(places["group"])
 
 
 def _rubric_of_group(rubric: Rubric | Mapping[str, Rubric]) -> pl.Expr:

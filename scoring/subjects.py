@@ -76,7 +76,7 @@ def _broken_rules(rubric: Rubric, price: pl.Expr) -> list[pl.Expr]:
         rules.append((days.is_null() | (days < 0), "it gives no delivery time in days"))
         rules.append((days > bounds.max_delivery_days * NANO, f"it takes more than {bounds.max_delivery_days} days"))
     for field in bounds.required_fields:
-        rules.append((pl.col(field).fill_null("").str.strip_chars_start() == "", f"its {field} is empty"))
+        rules.append((~pl.col(field).str.contains(r"\S").fill_null(False), f"its {field} is empty"))
     return [pl.when(broken).then(pl.lit(why)) for broken, why in rules]
 
 
