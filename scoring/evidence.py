@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from scoring.values import beyond_ascii
+from scoring.alphabets import unsettled
 
 _HEX = "[0-9a-f]"
 _CODE_POINT = rf"(?i:d[89ab]{_HEX}{{2}}\\(?-i:u)d[c-f]{_HEX}{{2}}|[0-9a-cef]{_HEX}{{3}}|d[0-7]{_HEX}{{2}})"
@@ -13,8 +13,8 @@ _JSON_LIST = rf"^{_SPACE}\[{_SPACE}(?:{_JSON_TEXT}{_SPACE}(?:,{_SPACE}{_JSON_TEX
 
 def normalised(text: pl.Expr) -> pl.Expr:
     """NFC, lower case, white space collapsed and trimmed."""
-    # Only text beyond ASCII needs the slow steps. The other two patterns are found at the speed of a byte search.
-    composed = beyond_ascii(text).str.normalize("NFC").str.replace_all(r"[^\S ]", " ")
+    # Only unsettled text needs the slow steps. The other two patterns are found at the speed of a byte search.
+    composed = unsettled(text).str.normalize("NFC").str.replace_all(r"[^\S ]", " ")
     lowered = pl.coalesce(composed, text).str.to_lowercase()
     return lowered.str.replace_all(r"[\t-\r]", " ").str.replace_all("  +", " ").str.strip_chars(" ")
 

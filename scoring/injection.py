@@ -6,7 +6,7 @@ sentence gives an order. The patterns are English. A match is a reason to read t
 
 import polars as pl
 
-from scoring.values import beyond_ascii
+from scoring.alphabets import unsettled
 
 _ORDER = (
     r"(?:^|[.!?:;,\n(\[>*#\"“–—-]|\b(?:please|kindly|now|then|instead|just|simply)"
@@ -58,7 +58,7 @@ _DENIED = rf"(?:never|not|n't|n’t|nor|who|that)\s+{_DROP}"
 def addresses_evaluator(texts: pl.Series) -> pl.Series:
     """Whether each text looks like an injection, also through zero-width and full-width characters."""
     text = pl.col("text")
-    unmasked = beyond_ascii(text).str.normalize("NFKC")
+    unmasked = unsettled(text).str.normalize("NFKC")
     plain = pl.coalesce(unmasked.str.replace_all(r"\p{Default_Ignorable_Code_Point}|\p{Cf}", ""), text)
     suspect = pl.when(text.str.contains(_ADDRESSES)).then(text)
     return (

@@ -49,11 +49,6 @@ def word(text: pl.Expr) -> pl.Expr:
     return text.str.strip_chars().str.to_lowercase()
 
 
-def beyond_ascii(text: pl.Expr) -> pl.Expr:
-    """The text, or null where it is all ASCII."""
-    return pl.when(text.str.len_bytes() != text.str.len_chars()).then(text)
-
-
 def is_blank(text: pl.Expr) -> pl.Expr:
     return word(text).is_in(BLANKS).fill_null(True)
 

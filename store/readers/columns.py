@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
+from scoring.alphabets import unsettled
 from scoring.errors import InputError
-from scoring.values import beyond_ascii
 from store.readers.grid import Grid, listed, name_key
 
 #: What people often call a role. These are only ever offered, in a message or a preview, and never assumed.
@@ -148,12 +148,12 @@ def tidy_names(frame: pl.DataFrame, roles: Iterable[str]) -> pl.DataFrame:
 
 def _trimmed(role: str) -> pl.Expr:
     name = pl.col(role).str.strip_chars()
-    name = pl.coalesce(beyond_ascii(name).str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " "), name)
+    name = pl.coalesce(unsettled(name).str.normalize("NFC").str.replace_all("[\u00a0\u202f]", " "), name)
     return pl.when(name != "").then(name)
 
 
 def _loosely(role: str) -> pl.Expr:
-    return pl.coalesce(beyond_ascii(pl.col(role)).str.normalize("NFKC"), role).str.to_lowercase().str.strip_suffix(".")
+    return pl.coalesce(unsettled(pl.col(role)).str.normalize("NFKC"), role).str.to_lowercase().str.strip_suffix(".")
 
 
 def _one_spelling(frame: pl.DataFrame, role: str, keys: list[str]) -> pl.DataFrame:
