@@ -9,5 +9,6 @@ SETTLED = "\x00-\x7f£§«°»À-ıĴ-ľŁ-ňŊ-žΆΈ-ώЀ-ѿ‒-―‘-•€�
 
 def unsettled(text: pl.Expr) -> pl.Expr:
     """The text, or null where all its characters are settled."""
-    beyond_ascii = pl.when(text.str.len_bytes() != text.str.len_chars()).then(text)
+    # polars searches the text behind a null too, so ASCII is emptied instead.
+    beyond_ascii = pl.when(text.str.len_bytes() != text.str.len_chars()).then(text).otherwise(pl.lit(""))
     return pl.when(beyond_ascii.str.contains(f"[^{SETTLED}]")).then(text)

@@ -51,8 +51,8 @@ _PATTERNS = [
 ]
 # A space stands for any white space or none, since zero-width characters may have stood between the words.
 # Word boundaries are ASCII, which keeps the regex engine on its fast path.
-_ADDRESSES = "|".join(_PATTERNS).replace(" ", r"[\t-\r\x20]*").replace(r"\b", r"(?-u:\b)")
-_DENIED = rf"(?:never|not|n't|n’t|nor|who|that)\s+{_DROP}"
+_ADDRESSES = "(?i)" + "|".join(_PATTERNS).replace(" ", r"[\t-\r\x20]*").replace(r"\b", r"(?-u:\b)")
+_DENIED = rf"(?i)(?:never|not|n't|n’t|nor|who|that)\s+{_DROP}"
 
 
 def addresses_evaluator(texts: pl.Series) -> pl.Series:
@@ -64,7 +64,7 @@ def addresses_evaluator(texts: pl.Series) -> pl.Series:
     return (
         texts.to_frame("text")
         .lazy()
-        .select(text=plain.str.to_lowercase())
+        .select(text=plain)
         .select(suspect.str.replace_all(_DENIED, "_").str.contains(_ADDRESSES).fill_null(False))
         .collect()
         .to_series()
