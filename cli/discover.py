@@ -43,12 +43,14 @@ def run(args: argparse.Namespace) -> int:
     for note in (f"New texts embedded with {embedder.label}: {found.embedded:,}.", *found.notes):
         terminal.remark(note)
     candidates = found.candidates(threshold, args.top)
-    if candidates.is_empty():
-        raise InputError(f"{found.summary(threshold, args.top)} Nothing was written to {args.out}.")
+    # Also when there are none, so that an earlier search's candidates are not scored by mistake.
     write_subjects(candidates, args.out)
     terminal.say(found.summary(threshold, args.top))
-    _list(candidates)
-    terminal.say(f"Wrote {args.out}. Position and similarity are retrieval, not scores.")
+    if candidates.is_empty():
+        terminal.say(f"Wrote {args.out}, with no candidates.")
+    else:
+        _list(candidates)
+        terminal.say(f"Wrote {args.out}. Position and similarity are retrieval, not scores.")
     return 0
 
 

@@ -31,14 +31,18 @@ class Cancelled(Exception):
     """The caller stopped the work before the provider answered."""
 
 
-def patiently(call: Callable[[], T], provider: str, cancel: Event | None = None) -> T:
-    """The call's result, or `OutageError`. Setting `cancel` ends a wait at once, with `Cancelled`."""
+def patiently(
+    call: Callable[[], T], provider: str, cancel: Event | None = None, answering: Callable[[], bool] = lambda: False
+) -> T:
+    """The call's result, or `OutageError`. Setting `cancel` ends a wait at once, with `Cancelled`.
+
+    No attempt starts after the first minute, unless the provider is still `answering` other calls.
+    """
     stopped = cancel or Event()
     seconds = _retry_seconds()
     # Each wait is twice the last. Half of it is random, so that parallel calls do not come back together.
     half = seconds / (2 ** (ATTEMPTS - 1) - 1) / 2
-    # One slow failure, such as a timeout, still earns a second attempt.
-    too_late = tenacity.stop_after_attempt(2) & tenacity.stop_before_delay(max(seconds, _DEADLINE_SECONDS))
+    too_late = tenacity.stop_before_delay(max(seconds, _DEADLINE_SECONDS))
 
     def attempt() -> T:
         if stopped.is_set():
@@ -51,7 +55,7 @@ def patiently(call: Callable[[], T], provider: str, cancel: Event | None = None)
     retrying = tenacity.Retrying(
         retry=tenacity.retry_if_exception_type(Unavailable),
         wait=tenacity.wait_exponential(half) + tenacity.wait_random_exponential(half),
-        stop=tenacity.stop_after_attempt(ATTEMPTS) | too_late,
+        stop=lambda state: state.attempt_number >= ATTEMPTS or (too_late(state) and not answering()),
         sleep=pause,
         reraise=True,
     )

@@ -30,7 +30,7 @@ _SEPARATORS = (r"\|", r":\s", r"\s[-–—]\s")
 
 
 def search_web(charter: str) -> Suppliers:
-    client = bedrock.connect(pool=1, read_timeout=120)
+    client = bedrock.connect(pool=1)
 
     def call() -> tuple[Sequence[Mapping[str, Any]], str]:
         reply = client.converse(

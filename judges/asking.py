@@ -4,6 +4,7 @@ Each judge's first call goes alone, so that a wrong key or model costs one reque
 nothing new is sent, but the calls already on their way are awaited: they are paid for.
 """
 
+import math
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -18,11 +19,14 @@ from judges.clients import Client, connect
 from judges.plan import Call, Plan
 from judges.requests import request_for
 from judges.settings import Judge
+from scoring.errors import InputError
 from store.replies import Reply
 
 #: The most calls on their way to one judge at once, unless the user says otherwise.
 CONCURRENCY = 16
 _POLL_SECONDS = 0.25
+#: A judge that has answered this lately is up, so one call that hangs is tried again and does not stop the job.
+_LATELY_SECONDS = 30
 
 
 @dataclass
@@ -37,6 +41,10 @@ class _Lane:
     widest: int | None = None
     #: How many it may have now: halved by each outage, so that a job slows down to fit a quota.
     width: int = 1
+    answered_at: float = -math.inf
+
+    def is_answering(self) -> bool:
+        return time.monotonic() - self.answered_at < _LATELY_SECONDS
 
 
 class Asker:
@@ -136,6 +144,14 @@ class Asker:
                 self.trouble = f"The judge {judge.name} did not answer ({outage})."
                 lane.width = max(1, lane.width // 2)
                 raise
+            except InputError as refusal:
+                if not lane.widest:
+                    raise
+                raise InputError(
+                    f"{refusal} The judge has answered other calls, so also check the length and wording of the texts "
+                    f"of {call.subject!r} in {call.group!r}. The replies so far are kept."
+                ) from refusal
+            lane.answered_at = time.monotonic()
             return Reply(
                 **call._asdict(),
                 provider=judge.provider,
@@ -145,7 +161,7 @@ class Asker:
                 rubric_sha256=plan.rubric.sha256,
                 bids_sha256=plan.bids[call.group],
                 asked_at=asked_at.isoformat(),
-                seconds=round(time.monotonic() - started, 3),
+                seconds=round(lane.answered_at - started, 3),
                 input_tokens=response.input_tokens,
                 output_tokens=response.output_tokens,
                 request=request,
@@ -153,4 +169,4 @@ class Asker:
                 failure=response.failure,
             )
 
-        return patiently(attempt, f"The judge {judge.name}", self._stop)
+        return patiently(attempt, f"The judge {judge.name}", self._stop, lane.is_answering)

@@ -39,6 +39,15 @@ def test_candidates_are_written_and_the_threshold_and_top_cut_them(discover):
         assert len(written()) == count
 
 
+def test_finding_nobody_is_a_result_and_leaves_no_earlier_candidates_to_score(discover, crossfoot):
+    discover()
+    done = discover("--threshold", "0.95")
+    assert (done.status, written()) == (0, [])
+    assert done.out.startswith("No supplier reaches the threshold of 0.95. The nearest of 3 has a similarity of 0.900.")
+    scored = crossfoot("score", "--rubric", "supplier-match", "--subjects", "out.csv", "--judge", "openai:local")
+    assert (scored.status, "out.csv has no" in scored.err) == (2, True), scored.err
+
+
 def test_web_candidates_come_with_their_citations(discover, server):
     server.script = with_nova([{"text": "Dun | reefers @0.95"}, cite("https://dun.example/about")])
     assert "cited: https://dun.example/about" in discover("--web").out
@@ -54,7 +63,6 @@ def test_an_outage_exits_3_and_writes_nothing(discover, server, tmp_path):
 @pytest.mark.parametrize(
     ("words", "says"),
     [
-        ("--threshold 0.95", "No supplier reaches the threshold of 0.95"),
         ("--threshold 20", "not a cosine"),
         ("--threshold nan", "not a cosine"),
         ("--top 0", "Give 1 or more"),

@@ -152,6 +152,26 @@ def test_a_lasting_outage_keeps_the_replies_and_gives_no_totals(server, capsys):
     assert query("SELECT count(*) FROM judgements") == [(24,)]
 
 
+@pytest.mark.parametrize(("silent_call", "status", "calls"), [(1, 3, 1), (2, 0, 3)])
+def test_silence_past_the_deadline_is_tried_again_only_if_the_judge_answers_others(
+    server, monkeypatch, silent_call, status, calls
+):
+    monkeypatch.setattr("discovery.outages._DEADLINE_SECONDS", 1)
+    monkeypatch.setenv("CROSSFOOT_JUDGES", "judges.toml")
+    Path("judges.toml").write_text('[judges.quiet]\nmodel = "openai:local"\ntimeout = 1')
+    released = threading.Event()
+    server.script = lambda call: (call.number != silent_call or released.wait()) and call.scores(4)
+    assert (run([*TENDER, "--judge", "quiet"]), len(server.calls)) == (status, calls)
+    released.set()
+
+
+def test_a_request_refused_after_others_were_answered_names_its_subject(server, capsys):
+    too_long = (400, "context_length_exceeded")
+    server.script = lambda call: call.error(*too_long) if "one bay" in call.prompt else call.scores(4)
+    assert run([*TENDER, "--judge", "openai:local"]) == 2
+    assert "the texts of 'Birch'" in capsys.readouterr().err
+
+
 def test_replies_to_a_bid_that_has_since_changed_are_not_reused(server):
     server.script = lambda call: call.scores(4) if call.number <= 5 else call.error(503, "Unavailable")
     run(TWELVE_IN_TURN)
