@@ -51,8 +51,8 @@ def entries(path, module):
 
 def review_first_two(page, address):
     visit(page, f"{address}/findings")
-    for box in page.get_by_role("checkbox", name="Select", exact=True).all()[:2]:
-        box.check()
+    for row in (0, 1):
+        page.get_by_role("checkbox", name="Select", exact=True).nth(row).check()
     page.get_by_role("textbox", name="Note").fill("![x](http://127.0.0.1:9/x) <b>Checked</b>")
     press(page, "Confirm")
     expect(page.locator(".cf-review", has_text="<b>Checked</b>")).to_have_count(2)
