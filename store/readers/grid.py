@@ -30,8 +30,8 @@ class SheetNeeded(InputError):
 
 
 def name_key(name: str) -> str:
-    """`Reported total`, `reported_total` and `reportedTotal` are one header."""
-    return fold(normalize("NFKC", name)).replace("_", "").strip("\ufeff\u200b")
+    """`Reported total`, `reported_total` and `reportedTotal` are one header, and so is an export's inert one."""
+    return fold(normalize("NFKC", name)).replace("_", "").strip("\ufeff\u200b").lstrip("'")
 
 
 @dataclass(frozen=True)
