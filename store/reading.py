@@ -53,7 +53,7 @@ def read_inputs(
     """Read all of these files, or raise `InputError`. Without `words`, the judges' reasons are not kept."""
     _check_roles(options, rubric)
     for_subjects = replace(options, sheet=options.subjects_sheet)
-    table = None if subjects is None else read_subjects(subjects, rubric, for_subjects)
+    table = None if subjects is None else read_subjects(subjects, rubric, for_subjects, alone=False)
     sources = gather(files)
     if table and len(sources) > 1:
         # The subjects file may lie in the folder that holds the judgements.
@@ -100,10 +100,17 @@ def read_table(file: str | SourceFile, known: Collection[str], options: ReadOpti
     return Table(source.name, source, grid.frame, grid.notes)
 
 
-def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOptions = _AS_IT_COMES) -> Table:
-    """A subjects file: the columns that have a role, and the text fields that the rubric names."""
+def read_subjects(
+    file: str | SourceFile, rubric: Rubric | None, options: ReadOptions = _AS_IT_COMES, *, alone: bool = True
+) -> Table:
+    """A subjects file: the columns that have a role, and the text fields that the rubric names.
+
+    Unless it is read `alone`, --map may also name columns that only the judgements have.
+    """
     source = replace(one(file), role="subjects")
     roles = subject_roles(rubric)
+    if alone:
+        _check_mapping(options, roles, [SUBJECTS_ONLY + role for role in roles])
     names = [*roles, *mapped_names(options.mapping), EXPORT_MARK]
     grid = unguarded(read_grid(source, Wanted.of(names, names), options), rubric, ["audited_in_load"])
     own = {role.removeprefix(SUBJECTS_ONLY): name for role, name in options.mapping.items() if SUBJECTS_ONLY in role}
@@ -111,12 +118,15 @@ def read_subjects(file: str | SourceFile, rubric: Rubric | None, options: ReadOp
     columns = Columns(grid, common | own)
     mapped = [SUBJECTS_ONLY + role for role in own]
     mapped += [role for role in common if role not in own and not columns.unmet(role)]
+    for role in common | own if alone else own:
+        if named := columns.unmet(role):
+            raise columns.has_no(named, role)
     cells = columns.select(roles)
     if "subject" not in cells:
         raise columns.lacks("subject")
     # A role that judgements can have too may be mapped for their sake alone.
     shared = {*JUDGEMENT_ROLES, *(criterion.id for criterion in (rubric.judged if rubric else ()))}
-    columns.require_mapped(role for role in roles if role in own or role not in shared)
+    columns.require_mapped(role for role in roles if role not in shared)
     grid = _tidied(grid, cells, [role for role in cells if role in NUMBER_ROLES], options)
     grid = grid.without(pl.all_horizontal(pl.all().is_null()))
     if grid.frame["subject"].null_count():
@@ -143,6 +153,10 @@ def _check_roles(options: ReadOptions, rubric: Rubric | None) -> None:
     roles = dict.fromkeys((*JUDGEMENT_ROLES, *subject_roles(rubric), *criteria))
     further = [f"{name} {role}" for name in criteria for role in ROW_ROLES]
     further += [SUBJECTS_ONLY + role for role in subject_roles(rubric)]
+    _check_mapping(options, roles, further)
+
+
+def _check_mapping(options: ReadOptions, roles: Collection[str], further: Collection[str]) -> None:
     for role in options.mapping:
         if name_key(role) not in map(name_key, (*roles, *further)):
             raise InputError(f"--map: {role!r} is not a role or a criterion. Use one of {listed(roles, 50)}.")

@@ -28,7 +28,7 @@ def audit_again(load: Load, files: Sequence[SourceFile], rubrics: Sequence[Rubri
         options = read_options(load.options)
         for file in (file for file in files if file.role == "subjects"):
             given = rubrics[0] if len(rubrics) == 1 else None
-            subjects = read_subjects(file, given, replace(options, sheet=options.subjects_sheet))
+            subjects = read_subjects(file, given, replace(options, sheet=options.subjects_sheet), alone=False)
             records = replace(records, subjects=subjects.frame)
     else:
         records = from_sources(files, rubrics, load.options)

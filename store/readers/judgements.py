@@ -162,11 +162,13 @@ def _wide(columns: Columns, rubric: Rubric, options: ReadOptions) -> tuple[pl.Da
 
 def _without_summary(grid: Grid, scores: list[str]) -> Grid:
     """Leave out a last row that adds up or averages the others. A firm that is merely called Total stays."""
-    if grid.frame.height < 3 or fold(grid.frame["subject"][-1]).rstrip(":") not in _SUMMARIES:
+    if grid.frame.height < 3 or (name := fold(grid.frame["subject"][-1])).rstrip(":") not in _SUMMARIES:
         return grid
     numbers = grid.frame.select(pl.col(scores).str.strip_chars(" %").cast(pl.Float64, strict=False))
     last, above = pl.all().last(), pl.all().head(grid.frame.height - 1)
-    fits = ((last - above.sum()).abs() <= 0.5) | ((last - above.mean()).abs() <= 0.5)
+    # On a short scale, a firm's scores are often within half a point of the others' mean.
+    slack = 0.005 if name == "total" else 0.5
+    fits = ((last - above.sum()).abs() <= slack) | ((last - above.mean()).abs() <= slack)
     if not numbers.select(pl.all_horizontal(fits.fill_null(True))).item():
         return grid
     note = f"{grid.name}, row {grid.rows[-1]} was ignored: it sums up the rows above it."

@@ -12,7 +12,8 @@ from scoring import limits
 from scoring.errors import InputError
 from store import database, loads
 from store.inputs import SourceFile
-from store.reading import read_inputs
+from store.readers.options import SUBJECTS_ONLY
+from store.reading import ReadOptions, read_inputs, read_subjects
 from tests.store.readers import saving
 from tests.store.readers.saving import FORMS, RUBRIC, read, unzipped, workbook, zipped
 
@@ -160,3 +161,22 @@ def test_of_several_files_all_load_or_none(tmp_path, store, crossfoot):
         assert (done.status, second.name in done.err) == (2, True)
     with database.reading(store) as db:
         assert len(loads.all_loads(db)) == 1
+
+
+@pytest.mark.parametrize(
+    ("role", "alone", "says"),
+    [
+        ("subject", True, "no column 'Typo'"),
+        ("group", True, "no column 'Typo'"),
+        (f"{SUBJECTS_ONLY}subject", False, "no column 'Typo'"),
+        ("reported_total", True, "not a role"),
+    ],
+)
+def test_a_mapping_that_a_subjects_file_cannot_meet_is_refused(role, alone, says):
+    with pytest.raises(InputError, match=says):
+        read_subjects(SourceFile("bids.csv", b"subject,price\nA,1\n"), RUBRIC, ReadOptions({role: "Typo"}), alone=alone)
+
+
+def test_a_packed_file_that_is_measured_first_is_still_read_whole(monkeypatch):
+    monkeypatch.setattr("store.readers.sources._UNMEASURED_BYTES", 10)
+    assert read(FORMS["gzip"]()).records.judgements.height == 4

@@ -197,6 +197,7 @@ def test_a_row_of_sums_is_not_a_subject_but_a_firm_called_total_is():
     table = "subject,quality\nA,80\nB,60\n"
     assert column(read(table + "Total,140\n"), "subject") == ["A", "B"]
     assert column(read(table + "Total,35\n"), "subject") == ["A", "B", "Total"]
+    assert column(read("subject,quality\nA,4\nB,3\nTotal,4\n"), "subject") == ["A", "B", "Total"]
 
 
 def test_names_that_differ_in_case_stay_apart_when_both_are_scored():
