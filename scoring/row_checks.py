@@ -7,6 +7,7 @@ import polars as pl
 from scoring.core import used_score
 from scoring.findings import either, finding, sentence
 from scoring.judgements import score_value
+from scoring.records import DEFAULT_NAMES
 from scoring.rubric import FULL_BP
 from scoring.rules import Rules
 from scoring.values import (
@@ -59,6 +60,12 @@ def _as_typed(name: str) -> pl.Expr:
     return sentence("“{}”", pl.col(name).str.head(60))
 
 
+def _judge() -> pl.Expr:
+    """The judge at the start of a sentence. Many files name none, or only number them."""
+    name = pl.col("judge")
+    return either(name == DEFAULT_NAMES["judge"], "The judge", name.str.replace("^([0-9]+)$", "Judge $1"))
+
+
 def hidden_weight(rows: Rows) -> pl.LazyFrame:
     hidden = rows.cells.lazy().filter("eligible", ~pl.col("shown"), pl.col("weight") > 0)
     titles = hidden.with_columns(title=rows.title).group_by("card").agg(pl.col("title").sort_by("order"))
@@ -100,11 +107,13 @@ def drawer_mismatch(rows: Rows) -> pl.LazyFrame:
 
     shown_top = pl.coalesce("out_of", high)
     values = [pl.col("raw_micro"), pl.col("score_micro")]
+    # A 10 beside a score of 1 on 0-10 is wrong, unless the card's other numbers show that its drawer is out of 100.
+    past_the_scale = ((number > high) & pl.col("out_of").is_null()).any().over("card")
+    hundred = pl.coalesce("out_of", pl.when(past_the_scale).then(100 * NANO))
     faithful = pl.any_horizontal(
         *(rounds_to(value, high, shown_top) for value in (_value, used_score(rubric))),
         *(rounds_to(value, FULL_BP * MICRO, shown_top) for value in values),
-        # Our own pages put every value out of 100, and so may a drawer.
-        *(rounds_to(value, FULL_BP * MICRO, pl.coalesce("out_of", 100 * NANO)) for value in values),
+        *(rounds_to(value, FULL_BP * MICRO, hundred) for value in values),
     ).fill_null(False)
     backed = (
         (pl.col("valid") > 0) | pl.col("raw_micro").is_not_null() | ((_state == "unknown") & ~is_blank(pl.col("score")))
@@ -134,7 +143,7 @@ def _repeats(rows: Rows, state: str) -> pl.LazyFrame:
 
 
 def conflicting_rows(rows: Rows) -> pl.LazyFrame:
-    message = sentence("{} gave {} different scores ({}), so none of them counts.", "judge", rows.title, "score")
+    message = sentence("{} gave {} different scores ({}), so none of them counts.", _judge(), rows.title, "score")
     return finding(
         _repeats(rows, "conflicting"), "conflicting_rows", message, size_bp=rows.share_bp, criterion=_criterion
     )
@@ -143,7 +152,7 @@ def conflicting_rows(rows: Rows) -> pl.LazyFrame:
 def duplicate_row(rows: Rows) -> pl.LazyFrame:
     # A subject that is listed twice repeats all its rows, and has a finding of its own.
     listed_once = rows.of_card("position").eq_missing(rows.of_card("last_position"))
-    message = sentence("{}'s row for {} appears {} times. It counts once.", "judge", rows.title, pl.col("rows") + 1)
+    message = sentence("{}'s row for {} appears {} times. It counts once.", _judge(), rows.title, pl.col("rows") + 1)
     return finding(_repeats(rows, "duplicate").filter(listed_once), "duplicate_row", message, criterion=_criterion)
 
 
@@ -165,7 +174,7 @@ def invalid_score(rows: Rows) -> pl.LazyFrame:
     why = sentence("{} {}", _as_typed("score"), fault)
     if "invalid" in rows.judgements:
         why = pl.coalesce(pl.col("invalid").str.head(200).str.strip_chars_end(". ").replace("", None), why)
-    message = sentence("{}'s score for {} does not count: {}.", "judge", rows.title, why)
+    message = sentence("{}'s score for {} does not count: {}.", _judge(), rows.title, why)
     return finding(
         rows.judged(_state == "invalid"), "invalid_score", message, size_bp=rows.share_bp, criterion=_criterion
     )
@@ -177,7 +186,7 @@ def evidence_clamp(rows: Rows) -> pl.LazyFrame:
     message = sentence(
         f"{{}} gave {{}} a {{}} without a quote of {rubric.evidence.min_chars if rubric.evidence else 0} characters "
         "or more that occurs in the text, so it counts as {}.",
-        "judge",
+        _judge(),
         rows.title,
         shortest_text(_value),
         shortest_text(used),

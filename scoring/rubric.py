@@ -41,6 +41,12 @@ def _rising(scale: tuple[Decimal, Decimal]) -> tuple[Decimal, Decimal]:
     return scale
 
 
+def _not_a_pattern(name: str) -> str:
+    if name == "*" or (name.startswith("^") and name.endswith("$")):
+        raise ValueError(f"{name!r} is a pattern; name each column of the subjects file")
+    return name
+
+
 AsText = PlainSerializer(shortest, return_type=str)
 Number = Annotated[Decimal, Field(ge=-(10**9), le=10**9, decimal_places=9), AsText]
 Weight = Annotated[Decimal, Field(ge=0, le=10**17, decimal_places=9), AsText]
@@ -53,6 +59,7 @@ Scale = Annotated[tuple[Number, Number], AfterValidator(_rising)]
 BasisPoints = Annotated[int, Field(ge=0, le=FULL_BP, strict=True)]
 Count = Annotated[int, Field(ge=0, le=10**9, strict=True)]
 Name = Annotated[str, Field(pattern=r"\S")]
+Column = Annotated[Name, AfterValidator(_not_a_pattern)]
 
 
 class _Table(BaseModel):
@@ -65,7 +72,7 @@ class Criterion(_Table):
     weight_bp: BasisPoints | None = None
     weight: Weight | None = None
     scale: Scale | None = None
-    source_fields: tuple[Name, ...] = ()
+    source_fields: tuple[Column, ...] = ()
     question: str = ""
     anchors: dict[Number, str] = {}
     label: str = ""
@@ -100,7 +107,7 @@ class Evidence(_Table):
 class Eligibility(_Table):
     max_price: Money | None = None
     max_delivery_days: Count | None = None
-    required_fields: tuple[Name, ...] = ()
+    required_fields: tuple[Column, ...] = ()
 
 
 class Rubric(_Table):

@@ -2,7 +2,9 @@
 
 import json
 import tomllib
-from decimal import Decimal
+from collections import Counter
+from decimal import Decimal, InvalidOperation
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,14 +33,26 @@ def read_rubric(reference: str) -> Rubric:
 def rubric_from_bytes(content: bytes, name: str) -> Rubric:
     try:
         text = content.decode("utf-8-sig")
-        loads = json.loads if text.lstrip().startswith("{") else tomllib.loads
+        loads = partial(json.loads, object_pairs_hook=_once_each) if text.lstrip().startswith("{") else tomllib.loads
         settings = loads(text, parse_float=Decimal)
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8 text. Save the rubric as UTF-8.") from None
+    except InvalidOperation:
+        raise InputError(f"{name} has a number with too large an exponent. Write it out in digits.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not a TOML or JSON rubric: {error}.") from None
     rubric = parse_rubric(settings, name)
     if not any(rubric.whole_weights):
         raise InputError(f"{name}: every weight is 0, so there is no total. Give a criterion a weight above 0.")
     return rubric
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would keep the last of two weights, where a reader sees the first."""
+    for key, times in Counter(key for key, _ in pairs).items():
+        if times > 1:
+            raise ValueError(f"the key {key!r} is given twice in one object")
+    return dict(pairs)
 
 
 def rubric_to_toml(rubric: Rubric) -> str:

@@ -34,6 +34,9 @@ def messages(rows, settings="", subjects=None, **weights):
         ("similarity", "s,a,j,74,0.15", "min_similarity = 0.2", "below_threshold", "0.15, under the threshold of 0.2"),
         ("shown", "s,a,j,74,No", "", "hidden_weight", "left out 100% of the weight: A."),
         ("shown_score", "s,a,j,74,90", "", "drawer_mismatch", "“90” for A, but the judge gave 74"),
+        ("shown_score", "s,a,j,1,10", "scale = [0, 10]", "drawer_mismatch", "“10” for A, but the judge gave 1"),
+        ("reason", "s,a,j,74,x s,a,judge,101,x", "", "invalid_score", "The judge's score for A"),
+        ("reason", "s,a,j,74,x s,a,2,101,x", "", "invalid_score", "Judge 2's score for A"),
         ("shown_score", "s,a,j,74,100% Match", "", "drawer_mismatch", "“100% Match”"),
         ("reason", "s,a,j,74,x s,a,j,74,x", "", "duplicate_row", "appears 2 times"),
         ("reason", "s,a,j,74,x s,a,j,75,x s,a,k,9,x", "", "conflicting_rows", "different scores (74, 75)"),
@@ -76,6 +79,10 @@ def test_no_false_alarm(columns, rows, settings):
 def test_a_drawer_value_with_nothing_behind_it(shown):
     found = messages(f"{HEADER},shown_score\ns,a,j,74,\ns,b,j,,{shown}", a=1, b=1)
     assert found["drawer_mismatch"] == f"The drawer showed “{shown}” for B, with no judgement behind it."
+
+
+def test_a_drawer_may_put_every_score_out_of_100():
+    assert messages(f"{HEADER},shown_score\ns,a,j,1,10\ns,b,j,7,70", "scale = [0, 10]", a=1, b=1) == {}
 
 
 def test_hidden_weight_comes_from_the_rubric_unless_a_row_says_otherwise():

@@ -76,3 +76,18 @@ def test_a_wrong_rubric_says_where_and_what(text, says):
 def test_a_mistyped_preset_names_the_real_ones():
     with pytest.raises(InputError, match="tender, supplier-match"):
         read_rubric("tendre")
+
+
+@pytest.mark.parametrize(
+    ("content", "says"),
+    [
+        (PLAIN.encode("utf-16"), "Save the rubric as UTF-8"),
+        (PLAIN.replace("7.5", "1e999999999999999999999").encode(), "too large an exponent"),
+        (b'{"name": "T", "scale": [0, 5], "criteria": [{"id": "a", "weight": 1, "weight": 9}]}', "'weight' is given"),
+        (PLAIN.replace("7.5", '7.5, source_fields = ["*"]').encode(), "name each column"),
+        (f'{PLAIN}[eligibility]\nrequired_fields = ["^a$"]'.encode(), "name each column"),
+    ],
+)
+def test_a_rubric_that_could_be_misread_is_refused(content, says):
+    with pytest.raises(InputError, match=says):
+        rubric_from_bytes(content, "r.toml")
