@@ -22,6 +22,7 @@ def run(args: argparse.Namespace) -> int:
     from store.packs.manifest import Scope
 
     path = store_option.path(args)
+    database.require(path)
     with progress("Auditing") as step, database.reading(path) as db:
         pack = gathering.of_store(db, Scope(load=args.load, group=args.group))
         step("Writing")

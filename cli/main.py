@@ -50,6 +50,10 @@ def run(words: Sequence[str]) -> int:
     try:
         if odd := [word for word in words if re.search("[\ud800-\udfff]", word)]:
             raise InputError(f"{odd[0]!a} is not UTF-8 text. Rename the file, or type the word again.")
+        if "" in words:
+            # As a shell variable that was never set leaves it. `--db ""` must not mean the default store.
+            before = ["crossfoot", *words][words.index("")]
+            raise InputError(f"The argument after {before!r} is empty. Give it a value, or leave it out.")
         args = parser_for(words).parse_args(words)
         status: int = args.run(args)
         sys.stdout.flush()

@@ -16,9 +16,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with progress("Verifying"):
         if args.pack is None:
+            from store import database
             from store.packs.verify_store import verify_store
 
             subject = str(store_option.path(args))
+            database.require(Path(subject))
             verdict = verify_store(Path(subject), args.expect)
         else:
             from store.packs.verify_pack import verify_pack

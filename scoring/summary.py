@@ -6,6 +6,8 @@ from scoring.causes import CAUSES
 from scoring.findings import ERRORS
 from scoring.results import Audit
 
+_UNREADABLE_TOTAL = pl.col("unreadable_claim").str.starts_with("the reported total")
+
 
 def counted(number: int, one: str, many: str = "") -> str:
     """`1 total`, `2,400 totals`."""
@@ -29,8 +31,9 @@ def answer(audit: Audit) -> str:
     """Such as `14 of 120 totals do not add up; 9 are list positions.`"""
     reconciled, mismatch, unchecked = audit.status_counts.values()
     checked = reconciled + mismatch
+    readable = "readable " if audit.scorecards.select(_UNREADABLE_TOTAL.any()).item() else ""
     if not checked:
-        parts = [f"No total was reported, so {counted(unchecked, 'computed total')} cannot be checked."]
+        parts = [f"No {readable}total was reported, so {counted(unchecked, 'computed total')} cannot be checked."]
     elif mismatch:
         cause, number = next(iter(cause_counts(audit).items()))
         verb = "does" if mismatch == 1 else "do"
@@ -39,7 +42,7 @@ def answer(audit: Audit) -> str:
         total = "reported total" if unchecked else "total"
         parts = [f"The one {total} adds up." if checked == 1 else f"All {checked:,} {total}s add up."]
     if checked and unchecked:
-        parts.append(f"{unchecked:,} more cannot be checked, as nothing was reported.")
+        parts.append(f"{unchecked:,} more cannot be checked, as nothing {readable}was reported.")
     errors = sum(number for kind, number in audit.finding_counts.items() if kind in ERRORS)
     if errors and not mismatch:
         parts.append(f"Other checks found {counted(errors, 'error')}.")

@@ -36,7 +36,7 @@ _TROUBLES = {
 def reading(path: Path) -> Iterator[Database]:
     """The store as it is at this moment, whatever is written meanwhile."""
     if not path.exists():
-        raise InputError(f"There is no store at {path}. Load a file first, or name the store with --db.")
+        raise _no_store(path)
     if version(path) < len(_SCRIPTS):
         with writing(path):
             pass
@@ -49,7 +49,12 @@ def reading(path: Path) -> Iterator[Database]:
 def writing(path: Path) -> Iterator[Database]:
     """One transaction, which makes the store if there is none. All of it is kept, or none."""
     version(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        raise InputError(f"{path}: {_TROUBLES[sqlite3.SQLITE_CANTOPEN]}. Nothing was changed.") from None
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"{path}: {_TROUBLES[sqlite3.SQLITE_READONLY]}. Nothing was changed.")
     with _explained(path), closing(sqlite3.connect(path, isolation_level=None)) as connection:
         connection.execute("PRAGMA page_size = 16384")
         connection.execute("PRAGMA foreign_keys = ON")
@@ -60,10 +65,22 @@ def writing(path: Path) -> Iterator[Database]:
         connection.execute("COMMIT")
 
 
+def require(path: Path) -> None:
+    """For a command that only reads: an empty file is no store, and is not made into one."""
+    if not version(path):
+        raise _no_store(path)
+
+
+def _no_store(path: Path) -> InputError:
+    return InputError(f"There is no store at {path}. Load a file first, or name the store with --db.")
+
+
 def version(path: Path) -> int:
     """How many migrations the store has had; 0 if there is none yet. Any other file is refused, untouched."""
     if not path.exists():
         return 0
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give --db a file, such as {path / 'crossfoot.db'}.")
     with _explained(path), closing(_read_only(path)) as connection:
         ours, number, tables = connection.execute(
             "SELECT application_id = ?, user_version, (SELECT count(*) FROM sqlite_master) "
@@ -79,7 +96,9 @@ def version(path: Path) -> int:
 
 def _read_only(path: Path) -> sqlite3.Connection:
     # A reader of a write-ahead log makes files beside the store, so on read-only media it must be told not to.
-    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    # Beside a write-protected store they would be write-protected too, and stay so when it no longer is.
+    protected = not os.access(path.parent, os.W_OK) or not path.stat().st_mode & 0o222
+    frozen = protected and not Path(f"{path}-wal").exists()
     address = f"{path.resolve().as_uri()}?mode=ro&immutable={int(frozen)}"
     return sqlite3.connect(address, uri=True, isolation_level=None, timeout=60)
 

@@ -120,3 +120,41 @@ def test_hanna(crossfoot, outside_data, tmp_path):
         pl.read_csv(tmp_path / "out/totals.csv", infer_schema=False)["cause"].str.contains("invalid_counted").sum()
         == 292
     )
+
+
+def test_an_empty_argument_never_stands_for_the_default_store(crossfoot, given):
+    done = crossfoot("load", *given("p,1,1,1"), "--db", "")
+    assert (done.status, "after '--db' is empty" in done.err) == (2, True)
+    assert not default_path().exists()
+
+
+def test_a_folder_or_an_empty_file_is_no_store(crossfoot, given, tmp_path):
+    assert "is a folder" in crossfoot("load", *given("p,1,1,1"), "--db", tmp_path).err
+    assert "cannot be opened" in crossfoot("load", *given("p,1,1,1"), "--db", tmp_path / "s.csv" / "a.db").err
+    empty = tmp_path / "empty.db"
+    empty.touch()
+    for words in (["verify"], ["export", "--out", tmp_path / "pack"]):
+        assert "There is no store" in crossfoot(*words, "--db", empty).err
+    assert empty.stat().st_size == 0
+
+
+def test_reading_a_write_protected_store_leaves_nothing_beside_it(crossfoot, given, tmp_path):
+    store = tmp_path / "kept" / "a.db"
+    crossfoot("load", *given("p,1,1,1"), "--db", store)
+    store.chmod(0o444)
+    assert crossfoot("verify", "--db", store).status == 0
+    assert list(store.parent.iterdir()) == [store]
+
+
+def test_a_total_that_cannot_be_read_is_not_called_unreported(crossfoot, given):
+    assert crossfoot("audit", *given("p,1,1,high")).out.startswith("No readable total was reported")
+
+
+def test_a_text_field_named_like_a_formula_survives_an_export(crossfoot, given, tmp_path):
+    scores, *rubric = given("p,1,1,1")
+    rubric[1].write_text(f'{RUBRIC}\n[eligibility]\nrequired_fields = ["@plan"]')
+    (tmp_path / "bids.csv").write_text("subject,@plan\np,Scaffold first\n")
+    pack = tmp_path / "pack"
+    crossfoot("audit", scores, *rubric, "--subjects", tmp_path / "bids.csv", "--out", pack)
+    done = crossfoot("audit", pack / "judgements.csv", *rubric, "--subjects", pack / "subjects.csv")
+    assert done.out.startswith("The one total adds up.")
