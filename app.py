@@ -5,14 +5,15 @@ from functools import partial
 import streamlit as st
 
 from store.exports import TABLES
-from ui import frame, overview_parts, text, widgets
+from ui import frame, text, widgets
+from ui.overview import ranking, totals
 from ui.view import View
 
 
 def draw(view: View) -> None:
-    known = overview_parts.digest(view.stamp, view.audit)
+    known = totals.digest(view.stamp, view.audit)
     text.answer(known.answer)
-    overview_parts.counts(view.audit)
+    totals.counts(view.audit)
     if all(each.is_sample for each in view.loads):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.note("These are the samples that come with Crossfoot. Their firms and bids are synthetic.")
@@ -21,13 +22,13 @@ def draw(view: View) -> None:
     if known.causes:
         left, right = st.columns([5, 3], gap="large")
         with left:
-            overview_parts.scatter(known)
+            totals.scatter(known)
         with right:
-            overview_parts.causes(view, known)
+            totals.causes(view, known)
     elif known.scatter:
-        overview_parts.scatter(known)
+        totals.scatter(known)
 
-    overview_parts.ranking(view, known.runs)
+    ranking.show(view)
 
     text.heading("Export", "These tables rebuild every total in a spreadsheet.")
     with st.container(horizontal=True):

@@ -7,8 +7,8 @@ from scoring.errors import InputError
 from scoring.summary import answer, counted
 from store import loads
 from store.inputs import Inputs
-from ui import frame, links, pack, rubric_choice, text, uploads
-from ui.data import checking, choices, remembered, stored
+from ui import frame, links, rubric_choice, text, uploads
+from ui.data import advice, checking, choices, pack, remembered, stored
 from ui.view import View
 
 KINDS = "CSV, TSV, xlsx, JSON Lines or Parquet, plain or in gzip, or the output of promptfoo, Inspect or Langfuse."
@@ -25,7 +25,7 @@ def draw(view: View) -> None:
         try:
             bring_in(view)
         except InputError as error:
-            text.alert(str(error), "error")
+            text.alert(advice.for_page(str(error)), "error")
     else:
         text.note("You may look at what is stored, but not load or remove anything.")
     if view.loads:
@@ -36,9 +36,9 @@ def draw(view: View) -> None:
 def bring_in(view: View) -> None:
     # An uploader is emptied by giving it a new key.
     turn = st.session_state.setdefault("data turn", 0)
-    left, right = st.columns([3, 2])
+    left, right = st.columns(2, gap="large")
     with left:
-        files = uploads.several("Recorded scores", f"scores {turn}", KINDS)
+        files = uploads.several("Recorded scores", f"scores {turn}")
     with right:
         subjects = uploads.one("Subjects, if the rubric needs prices or texts", f"subjects {turn}")
     if not files:
@@ -72,9 +72,8 @@ def just_loaded(view: View) -> None:
         text.alert(sentence, "success")
         scope = {links.SCOPE: str(card["load"])}
         with st.container(horizontal=True):
-            st.page_link("app.py", label="See its chart", icon=":material/fact_check:", query_params=scope)
-            drawer = links.to_card(card) | scope
-            st.page_link("pages/drawer.py", label="Open a drawer", icon=":material/receipt_long:", query_params=drawer)
+            frame.link("app.py", "See its chart", scope)
+            frame.link("pages/drawer.py", "Open a drawer", links.to_card(card) | scope)
 
 
 frame.show("Data", draw, needs_data=False)

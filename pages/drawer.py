@@ -6,9 +6,10 @@ import streamlit as st
 from scoring.drawer import Drawer
 from scoring.results import KEY, Audit
 from store import exports
-from ui import award, card_choice, drawer_parts, frame, links, reviews, text, widgets
+from ui import award, card_choice, frame, links, reviews, text, widgets
 from ui.card_choice import Choices
 from ui.charts.waterfall import waterfall
+from ui.drawer import panels, rows
 from ui.view import View
 
 ROWS_AT_A_TIME = 25
@@ -32,16 +33,16 @@ def draw(view: View) -> None:
     text.answer(drawer.answer, about=card["subject"])
     card_choice.draw(view, choices, card)
 
-    rows = widgets.page_of(drawer.rows, ROWS_AT_A_TIME, "rows", "Criteria")
-    judgements = drawer_parts.judgements_of(drawer, rows)
-    drawer_parts.side_by_side(drawer, rows, judgements)
+    shown = widgets.page_of(drawer.rows, ROWS_AT_A_TIME, "rows", "Criteria")
+    judgements = rows.judgements_of(drawer, shown)
+    panels.side_by_side(drawer, shown, judgements)
     if len(drawer.steps) > 1:
         text.heading(
             "From the rows to the total", "Every step is computed; only a reported total is the system's claim."
         )
         widgets.chart(waterfall(drawer.steps), "waterfall")
-    text.heading("Every point of weight", drawer_parts.how_combined(drawer))
-    drawer_parts.every_row(drawer, rows, judgements)
+    text.heading("Every point of weight", rows.how_combined(drawer))
+    rows.every_row(drawer, shown, judgements)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.download("Rows CSV", lambda: exports.contributions(drawer.audit), "contributions.csv")
@@ -53,7 +54,7 @@ def draw(view: View) -> None:
         text.heading("Findings")
         reviewed = reviews.of(view)
         found = widgets.page_of(reviewed.findings.filter(card=card["card"]), ROWS_AT_A_TIME, "found", "Findings")
-        drawer_parts.findings(found, reviews.histories(reviewed, found))
+        rows.findings(found, reviews.histories(reviewed, found))
         reviews.mark_one(view, found)
     award.panel(view, drawer.card)
 

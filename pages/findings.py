@@ -3,7 +3,8 @@
 import streamlit as st
 
 from store.exports import finding_columns
-from ui import findings_parts, frame, reviews, text, widgets
+from ui import frame, reviews, text, widgets
+from ui.findings import filters, listing
 from ui.view import View
 
 ROWS_AT_A_TIME = 50
@@ -16,19 +17,19 @@ def draw(view: View) -> None:
         return
     top = st.container()
     with st.container(horizontal=True):
-        found = findings_parts.filtered(view)
-    counts = findings_parts.kind_counts(found)
+        found = filters.filtered(view)
+    counts = listing.kind_counts(found)
     with top:
-        text.answer(findings_parts.answer(counts, view.audit.findings.height))
+        text.answer(listing.answer(counts, view.audit.findings.height))
     if found.is_empty():
         return
-    findings_parts.picture(counts)
+    listing.picture(counts)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         text.heading("Worst first", "Click a row to open its drawer.")
         widgets.download("CSV", lambda: finding_columns(found), "findings.csv")
         reviews.download(view)
     above = st.container()
-    ticked = findings_parts.table(widgets.page_of(found, ROWS_AT_A_TIME, "page", "Findings"), ticks=view.can_change)
+    ticked = listing.table(widgets.page_of(found, ROWS_AT_A_TIME, "page", "Findings"), ticks=view.can_change)
     with above:
         reviews.mark_selection(view, ticked, found)
 

@@ -1,35 +1,37 @@
 """Suppliers: search from a charter, or see whether a recorded search really searched."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from ui import frame, recorded_search, supplier_results, supplier_search, text
+from ui import frame, text
+from ui.suppliers import asking, recorded, results
 from ui.view import View
 
 FIND, RECORDED = "Find suppliers", "Recorded searches"
 
 
-def find(view: View) -> None:
-    headline = st.empty()
+def find(view: View, headline: DeltaGenerator) -> None:
     with headline:
         text.answer("Give a project's charter, and find the suppliers whose work is nearest to it in meaning.")
-    found = supplier_search.ask(view.can_change)
+    found = asking.ask(view.can_change)
     if found is None:
         return
     for note in found.notes:
         text.alert(note, "warning")
-    threshold, top = supplier_results.cut_offs(found)
+    threshold, top = results.cut_offs(found)
     with headline:
         text.answer(found.summary(threshold, top))
-    supplier_results.spread(found, threshold)
+    results.spread(found, threshold)
     candidates = found.candidates(threshold, top)
     if candidates.height:
-        chosen = supplier_results.choose(candidates)
-        supplier_results.send_to_score(chosen, found.charter)
-        supplier_results.citations(candidates)
-    supplier_results.left_out(found, threshold, top)
+        chosen = results.choose(candidates)
+        results.send_to_score(chosen, found.charter)
+        results.citations(candidates)
+    results.left_out(found, threshold, top)
 
 
 def draw(view: View) -> None:
+    headline = st.empty()
     task = st.segmented_control(
         "Task",
         [FIND, RECORDED],
@@ -40,9 +42,11 @@ def draw(view: View) -> None:
         label_visibility="collapsed",
     )
     if task == RECORDED:
-        recorded_search.show(view)
+        answer = recorded.show(view)
+        with headline:
+            text.answer(answer)
     else:
-        find(view)
+        find(view, headline)
 
 
 frame.show("Suppliers", draw, needs_data=False)

@@ -5,8 +5,7 @@ import streamlit as st
 from scoring.errors import InputError
 from scoring.rubric import Rubric
 from scoring.what_if import Scenario, Weights, scenario_rubric
-from store.rubric_files import rubric_to_toml
-from ui import frame, text
+from ui import frame, text, widgets
 from ui.view import View
 from ui.what_if import controls, results, trials
 
@@ -43,14 +42,7 @@ def offer_rubric(rubric: Rubric, scenario: Scenario, weights: Weights) -> None:
     except InputError:
         text.note("These weights have more digits than a rubric takes. Move a second slider to round them.")
         return
-    st.download_button(
-        "Rubric",
-        lambda: rubric_to_toml(changed),
-        "what-if.toml",
-        "application/toml",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    widgets.offer_rubric("Rubric", changed, "what-if.toml")
     if scenario.without_judge:
         text.note("A rubric cannot leave a judge out, so the file has all of the scenario but that.")
 

@@ -9,6 +9,7 @@ import polars as pl
 import streamlit as st
 
 from scoring.names import natural
+from scoring.records import DEFAULT_NAMES
 from scoring.results import KEY, in_run_order
 from ui import links, widgets
 from ui.charts.overview import in_rank_order
@@ -72,8 +73,11 @@ def draw(view: View, choices: Choices, card: Card) -> None:
         choices.go(card, **{kept: card[kept] for kept in ("group", "load", "run")}, **{name: option})
 
     with st.container(horizontal=True):
-        widgets.select("Group", choices.groups, card["group"], lambda group: choices.go(card, group=group))
-        widgets.select("Run", list(runs), f"{card['load']} {card['run']}", to_run, run_name)
+        # A file without groups or runs is given one of each, which is nothing to choose or to read.
+        if choices.groups.len() > 1 or card["group"] != DEFAULT_NAMES["group"]:
+            widgets.select("Group", choices.groups, card["group"], lambda group: choices.go(card, group=group))
+        if len(runs) > 1 or card["run"] != DEFAULT_NAMES["run"]:
+            widgets.select("Run", list(runs), f"{card['load']} {card['run']}", to_run, run_name)
         if card["judge"] is not None:
             judges = in_group.filter(load=card["load"], run=card["run"])["judge"].drop_nulls().unique()
             widgets.select("Judge", sorted(judges, key=natural), card["judge"], partial(within_run, "judge"))

@@ -20,8 +20,6 @@ from store.location import store_path
 from ui import access, links, text, widgets
 from ui.view import View
 
-_ROOT = Path(__file__).resolve().parent.parent
-
 # A Material icon or an emoji here would have the browser fetch it from another site.
 _ICON = Path(__file__).with_name("icon.svg")
 
@@ -53,6 +51,7 @@ def show(title: str, draw: Callable[[View], None], *, needs_data: bool = True) -
         st.title(title, anchor=False)
         if needs_data and not view.loads:
             text.answer("Nothing is loaded yet.")
+            text.note("Load the scores that a system gave, and Crossfoot shows which of its totals add up.")
             link("pages/data.py", "Load a file of scores")
         else:
             draw(view)
@@ -66,8 +65,7 @@ def show(title: str, draw: Callable[[View], None], *, needs_data: bool = True) -
 def link(script: str, label: str, params: Mapping[str, str] | None = None) -> None:
     """A link to a page, with that page's icon. The label is Markdown, so it must be our own words."""
     icon = next(icon for pages in PAGES.values() for path, _, icon in pages if path == script)
-    if (_ROOT / script).exists():
-        st.page_link(script, label=label, icon=f":material/{icon}:", query_params={**links.scope(), **(params or {})})
+    st.page_link(script, label=label, icon=f":material/{icon}:", query_params={**links.scope(), **(params or {})})
 
 
 def _sidebar(visitor: access.Visitor) -> View:
@@ -75,12 +73,12 @@ def _sidebar(visitor: access.Visitor) -> View:
     first_run.prepare(path)
     with database.reading(path) as db:
         stored = {str(each.id): each for each in loads.all_loads(db)}
+    chosen = stored.get(st.query_params.get(links.SCOPE, "")) if len(stored) > 1 else None
+    view = View(path, visitor, list(stored.values()), chosen)
     with st.sidebar:
         st.html('<div class="cf-brand">Crossfoot</div>')
-        chosen = None
         if len(stored) > 1:
-            names = {"all": "All loads", **{number: f"{number} · {each.name}" for number, each in stored.items()}}
-            chosen = stored.get(st.query_params.get(links.SCOPE, ""))
+            names = {"all": "All loads", **view.load_names}
             current = str(chosen.id) if chosen else "all"
             widgets.select("Showing", list(names), current, links.change_scope, names.__getitem__)
         for section, pages in PAGES.items():
@@ -88,4 +86,4 @@ def _sidebar(visitor: access.Visitor) -> View:
             for script, label, _ in pages:
                 link(script, label)
         access.account(visitor)
-    return View(path, visitor, list(stored.values()), chosen)
+    return view

@@ -1,13 +1,15 @@
 """A table whose text wraps, so that a sentence can be read whole. `st.dataframe` would cut it off."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 import polars as pl
 import streamlit as st
 
-from ui import links
+from scoring.records import DEFAULT_NAMES
+from ui import links, text
 from ui.text import Markup, tag
 
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -20,10 +22,9 @@ def draw(heads: Sequence[str], rows: Sequence[Sequence[str]], cards: pl.DataFram
         box = tag("label", tag("input", type="checkbox", **{"aria-label": label}))
         return tag(f"{cell}.cf-tick", box) if ticks else None
 
-    table = tag(
-        "table.cf-table",
-        tag("thead", tag("tr", tick("th", "Select all on this page"), *(tag("th", head) for head in heads))),
-        tag("tbody", *(tag("tr", tick("td", "Select"), *(tag("td", cell) for cell in row)) for row in rows)),
+    table = text.table(
+        filter(None, [tick("th", "Select all on this page"), *(tag("th", head) for head in heads)]),
+        (tag("tr", tick("td", "Select"), *(tag("td", cell) for cell in row)) for row in rows),
     )
     mount = st.components.v2.component("row_list", html='<div class="cf-list"></div>', js=_SCRIPT, isolate_styles=False)
     # Other rows get another key, so that a tick never passes to the row that takes its place.
@@ -36,3 +37,10 @@ def draw(heads: Sequence[str], rows: Sequence[Sequence[str]], cards: pl.DataFram
     if result.opened is not None:
         links.open_drawer(cards.row(result.opened, named=True))
     return cards[result.ticked] if result.ticked else cards.clear()
+
+
+def scorecard(row: Mapping[str, Any]) -> Markup:
+    """The cell that names a row's scorecard, as a link to its drawer."""
+    group = None if row["group"] == DEFAULT_NAMES["group"] else row["group"]
+    where = " · ".join(filter(None, [group, row["run"] and f"run {row['run']}", row["judge"]]))
+    return tag("div", tag("a", row["subject"], href=links.drawer_address(row)), tag("small", where))

@@ -1,16 +1,23 @@
-"""Choose a rubric: a preset, one that is stored, or a file."""
+"""Choose a rubric: a preset, one that is stored, or a file. Here too are the words for its rules."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
 from scoring.presets import PRESETS, preset
-from scoring.rubric import Rubric
+from scoring.rubric import Combine, Missing, Rubric
 from store import database, rows
 from store.rubric_files import rubric_from_bytes
 from ui import uploads
 from ui.view import View
 
+MISSING_RULES: dict[Missing, str] = {"renormalise": "Is left out of the total", "zero": "Counts as 0"}
+COMBINE_RULES: dict[Combine, str] = {
+    "lower_median": "Lower median",
+    "median": "Median",
+    "mean": "Mean",
+    "trimmed_mean": "Mean without the highest and lowest",
+}
 _UPLOAD = "Upload a rubric file"
 
 

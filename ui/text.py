@@ -46,6 +46,11 @@ def badge(words: str, tone: Tone = "plain") -> Markup:
     return tag(f"span.cf-badge.cf-{tone}", words)
 
 
+def table(heads: Iterable[Markup], lines: Iterable[Markup], *classes: str) -> Markup:
+    """Of `th` and `tr` elements. Unlike `st.dataframe` it wraps its text, so nothing is cut off."""
+    return tag(".".join(["table.cf-table", *classes]), tag("thead", tag("tr", *heads)), tag("tbody", *lines))
+
+
 def swatch(colour: str) -> Markup:
     return tag("span.cf-swatch", style=f"background:{colour}")
 

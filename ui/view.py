@@ -25,6 +25,11 @@ class View:
         return self.visitor.can_change
 
     @property
+    def load_names(self) -> dict[str, str]:
+        """By each load's number as a URL has it, what a select box calls the load."""
+        return {str(each.id): f"{each.id} · {each.name}" for each in self.loads}
+
+    @property
     def stamp(self) -> tuple[object, ...]:
         """Changes whenever `audit` does. Key caches on it, and never on a frame."""
         return (self.path, self._versions, self.chosen.id if self.chosen else None)

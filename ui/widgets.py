@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 import streamlit as st
 
+from scoring.rubric import Rubric
 from store.exports import csv_bytes
+from store.rubric_files import rubric_to_toml
 from ui import links, text
 from ui.charts.specs import Drawing, Spec, spec_of
 
@@ -92,32 +94,50 @@ def page_of(rows: pl.DataFrame, size: int, param: str, what: str) -> pl.DataFram
 
     with st.container(horizontal=True, vertical_alignment="center"):
         text.note(f"{what} {first + 1:,} to {min(first + size, rows.height):,} of {rows.height:,}")
-        with st.container(width=345):
+        with st.container(width=min(345, 40 * (pages + 2))):
             st.pagination(pages, default=number, key=key, on_change=remember)
     return rows.slice(first, size)
 
 
 def download(label: str, frame: Callable[[], pl.DataFrame], file_name: str) -> None:
-    """A CSV that is made when it is asked for."""
-    st.download_button(
-        label, lambda: csv_bytes(frame()), file_name, "text/csv", on_click="ignore", icon=":material/download:"
-    )
+    """A table's CSV, which is made when it is asked for."""
+    offer(label, lambda: csv_bytes(frame()), file_name, "text/csv", type="tertiary")
+
+
+def offer_rubric(label: str, rubric: Rubric, file_name: str = "rubric.toml") -> None:
+    offer(label, lambda: rubric_to_toml(rubric), file_name, "application/toml")
+
+
+def offer(label: str, content: Callable[[], bytes | str] | BinaryIO, file_name: str, mime: str, **options: Any) -> None:
+    st.download_button(label, content, file_name, mime, on_click="ignore", icon=":material/download:", **options)
 
 
 def table(shown: pl.DataFrame, name: str, *, cards: pl.DataFrame | None = None, **options: Any) -> None:
-    """A table with its CSV. With `cards`, a frame of the same height with scorecard keys, a click opens the drawer."""
+    """A table with its CSV. With `cards`, a frame of the same height with scorecard keys, a click opens the drawer.
+
+    Fractions have two places, unless `column_config` says otherwise.
+    """
+    two_places = {
+        column: st.column_config.NumberColumn(format="%.2f") for column in shown.select(pl.col(pl.Float64)).columns
+    }
     options = {"hide_index": True, "placeholder": "–", **options}
+    options["column_config"] = two_places | options.get("column_config", {})
+    names = (_shortened(pl.col(column)) for column in ("Subject", "Criterion") if column in shown.columns)
+    first = shown.head(_MOST_ROWS).with_columns(names)
     if cards is None:
-        st.dataframe(shown.head(_MOST_ROWS), **options)
+        st.dataframe(first, **options)
     else:
-        picked = st.dataframe(
-            shown.head(_MOST_ROWS), on_select="rerun", selection_mode="single-cell", key=name, **options
-        )
+        picked = st.dataframe(first, on_select="rerun", selection_mode="single-cell", key=name, **options)
         for row, _ in picked.selection.cells:
             links.open_drawer(cards.row(row, named=True))
     if shown.height > _MOST_ROWS:
         text.note(f"The first {_MOST_ROWS:,} of {shown.height:,} rows. The CSV has them all.")
     download("CSV", lambda: shown, f"{name}.csv")
+
+
+def _shortened(name: pl.Expr) -> pl.Expr:
+    """A long name would push the figures out of sight. Such names mostly differ at the end, so the middle goes."""
+    return name.cast(pl.String).str.replace(r"(?s)^(.{12}).{4,}(.{24})$", "${1}…${2}")
 
 
 def chart(drawing: Drawing | Spec, name: str, *, cards: pl.DataFrame | None = None) -> None:

@@ -141,3 +141,9 @@ def test_findings_come_worst_first(store):
     loads.load(store, inputs("subject,a,b,reported_total\nGap,50,,50\nBad,50,50,60\nWorst,10,10,90", rubric(a=1, b=1)))
     assert listed(open_page("pages/findings.py")) == ["Worst", "Bad", "Gap"]
     assert listed(open_page("pages/findings.py", criterion="b", page="-3")) == ["Gap"]
+
+
+@pytest.mark.parametrize(("reported", "shown"), [("4.000000000", "4"), ("4.123456789", "4.1234…"), ("4.10", "4.10")])
+def test_a_total_on_another_scale_is_shown_briefly_and_out_of_100_too(store, reported, shown):
+    loads.load(store, inputs(f"subject,a,reported_total\nS,80,{reported}", rubric("total_max = 5", a=1)))
+    assert f"As shown {shown} reported, of 5 ({float(reported) * 20:.2f} of 100)" in words(open_page("pages/drawer.py"))

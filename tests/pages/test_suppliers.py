@@ -1,3 +1,6 @@
+import json
+import re
+
 import pytest
 
 from store import loads
@@ -39,6 +42,15 @@ def test_the_threshold_moves_without_searching_again_and_shows_what_it_cuts(serv
     page.slider[0].set_value(0.95).run()
     assert "No supplier reaches the threshold of 0.95" in page_text(page)
     assert len(server.calls) == calls
+
+
+def test_a_link_opens_the_same_results_without_searching_again(server):
+    link, calls = searched().query_params, len(server.calls)
+    page = open_page(PAGE, **{**link, "titan_threshold": "0.5"})
+    assert "1 of 3 suppliers reaches the threshold of 0.5." in page_text(page)
+    assert len(server.calls) == calls
+    assert not open_page(PAGE).dataframe
+    assert "no longer kept" in page_text(open_page(PAGE, search="gone"))
 
 
 def test_the_ticked_candidates_go_to_score_with_the_charter(server, monkeypatch):
@@ -93,9 +105,10 @@ def test_a_recorded_search_is_audited_by_source(store):
     loads.load(store, inputs(scores, rubric(fit=1)))
     page = open_page(PAGE, task="Recorded searches")
     assert "2 of 3 results have a real similarity; 1 total follows list position." in page_text(page)
-    counts, faults = (table.value for table in page.dataframe)
+    counts = page.dataframe[0].value
     assert counts[["Source", "Results", "Total follows position"]].to_numpy().tolist() == [
         ["history", 2, 0],
         ["web", 1, 1],
     ]
-    assert faults["What is wrong"].tolist() == ["No real similarity; Total follows position"]
+    faults = json.loads(page.get("bidi_component")[0].proto.json)
+    assert re.findall('cf-warning">(.*?)<', faults) == ["No real similarity", "Total follows position"]

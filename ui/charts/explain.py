@@ -8,7 +8,7 @@ from ui.charts.picking import pick
 
 MOST_POINTS = 600
 
-_STATED, _HOLDS, _MISSES = "Stated", "Reconciles", "Does not reconcile"
+_STATED, _HOLDS, _MISSES = "Stated", "Holds", "Fails"
 
 
 def height_for(shares: pl.DataFrame) -> int:

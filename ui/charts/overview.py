@@ -15,6 +15,7 @@ from scoring.results import KEY, Audit
 from scoring.summary import cause_title
 from scoring.values import points_text
 from ui.charts import colours
+from ui.charts.names import name_axis
 from ui.charts.picking import pick
 
 MOST_POINTS = 600
@@ -140,15 +141,7 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
     )
     legend = dict(parts.select("title", "order").unique().sort("order", nulls_last=True).iter_rows())
     palette = [colours.NEUTRAL if at is None else colours.criterion_colours(at + 1)[-1] for at in legend.values()]
-    names = alt.Axis(
-        labelExpr="slice(datum.value, 7)",
-        labelLimit=230,
-        labelFontSize=13,
-        labelOverlap=False,
-        labelFlush=False,
-        ticks=False,
-    )
-    y = alt.Y("bar:N", title=None, axis=names, scale=alt.Scale(domain=ends["bar"].to_list()))
+    y = alt.Y("bar:N", title=None, axis=name_axis(skip=7), scale=alt.Scale(domain=ends["bar"].to_list()))
     scale = alt.Scale(domain=[0, max(100, *ends["reported"].fill_null(0).clip(None, 150))], nice=False, clamp=True)
     who = alt.Tooltip("subject:N", title="Subject")
     stacks = (

@@ -6,11 +6,11 @@ import altair as alt
 import polars as pl
 
 from ui.charts import colours
+from ui.charts.names import name_axis
 from ui.charts.picking import pick
 
 _ROW = 32
 _SHAPES = ["circle", "square", "diamond", "triangle-up", "cross", "triangle-down"]
-NAMES = alt.Axis(labelLimit=200, labelFontSize=13, labelOverlap=False, labelFlush=False, ticks=False)
 
 
 def _marks(cards: pl.DataFrame) -> pl.DataFrame:
@@ -30,7 +30,7 @@ def _tooltip() -> list[alt.Tooltip]:
 
 def totals_by_run(cards: pl.DataFrame, subjects: Sequence[str], runs: Sequence[str]) -> alt.LayerChart:
     """A line for each subject from its lowest total to its highest, with a mark for each run."""
-    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=list(subjects)), axis=NAMES)
+    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=list(subjects)), axis=name_axis())
     chart = alt.Chart(_marks(cards)).encode(y=y)
     x = alt.X(
         "total:Q",
@@ -107,7 +107,7 @@ def heat_map(distances: pl.DataFrame, most: float) -> alt.LayerChart:
     )
     chart = alt.Chart(distances).encode(
         x=alt.X("judge:N", title=None, axis=judges),
-        y=alt.Y("title:N", title=None, scale=alt.Scale(domain=titles), axis=NAMES),
+        y=alt.Y("title:N", title=None, scale=alt.Scale(domain=titles), axis=name_axis()),
         tooltip=[
             alt.Tooltip("title:N", title="Criterion"),
             alt.Tooltip("judge:N", title="Judge"),
@@ -133,7 +133,7 @@ def change_bars(parts: pl.DataFrame, names: Sequence[str], titles: Sequence[str]
         .mark_bar(height=16, cursor="pointer")
         .encode(
             x=alt.X("change:Q", title="Change, in points of 100", axis=alt.Axis(tickCount=8, format="+~f")),
-            y=alt.Y("name:N", title=None, scale=alt.Scale(domain=list(names)), axis=NAMES),
+            y=alt.Y("name:N", title=None, scale=alt.Scale(domain=list(names)), axis=name_axis()),
             color=alt.Color("title:N", scale=alt.Scale(domain=[*shown], range=[*shown.values()]), legend=legend),
             order=alt.Order("order:Q"),
             tooltip=[

@@ -4,8 +4,8 @@ import altair as alt
 import polars as pl
 
 from ui.charts import colours
+from ui.charts.names import name_axis
 from ui.charts.picking import pick
-from ui.charts.repeats import NAMES
 
 _SIDES = ["As recorded", "In this scenario"]
 
@@ -16,7 +16,7 @@ def moved_totals(cards: pl.DataFrame) -> alt.LayerChart:
     marks = names.rename(dict(zip(["recorded", "total"], _SIDES, strict=True))).unpivot(
         _SIDES, index=["card", "subject"]
     )
-    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=names["subject"].to_list()), axis=NAMES)
+    y = alt.Y("subject:N", title=None, scale=alt.Scale(domain=names["subject"].to_list()), axis=name_axis())
     scale = alt.Scale(domain=[0, 100])
     moves = alt.Chart(names).mark_rule(color=colours.COMPUTED, strokeWidth=2, opacity=0.5)
     legend = alt.Legend(title=None, orient="top")

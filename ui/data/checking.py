@@ -12,8 +12,8 @@ from scoring.results import Audit
 from scoring.summary import answer, counted
 from store.inputs import Inputs, SourceFile
 from store.reading import read_inputs
-from store.rubric_files import rubric_to_toml
 from ui import text, widgets
+from ui.data import advice
 from ui.data.choices import Choices
 from ui.data.remembered import remembered
 
@@ -34,18 +34,19 @@ def check(files: Sequence[SourceFile], subjects: SourceFile | None, choices: Cho
     text.heading("What will be loaded")
     text.alert(answer(result), "warning" if result.status_counts["mismatch"] else "info")
     states = dict(result.judgements["state"].value_counts().iter_rows())
-    figures = {
-        "Scorecards": result.scorecards.height,
-        "Valid scores": states.get("valid", 0),
-        "Missing": states.get("missing", 0),
-        "Invalid": states.get("invalid", 0),
-        "Ignored": sum(states.get(state, 0) for state in _NOT_COUNTED) - states.get("invalid", 0),
-    }
-    for column, (label, figure) in zip(st.columns(len(figures)), figures.items(), strict=True):
-        column.metric(label, f"{figure:,}")
+    invalid, count = states.get("invalid", 0), sum(states.get(state, 0) for state in _NOT_COUNTED)
+    text.tiles(
+        [
+            text.Tile("Scorecards", f"{result.scorecards.height:,}"),
+            text.Tile("Valid scores", f"{states.get('valid', 0):,}"),
+            text.Tile("Missing", f"{states.get('missing', 0):,}"),
+            text.Tile("Invalid", f"{invalid:,}", tone="warning" if invalid else "plain"),
+            text.Tile("Ignored", f"{count - invalid:,}", tone="warning" if count - invalid else "plain"),
+        ]
+    )
     for note in inputs.notes[:20]:
-        text.note(note)
-    if count := sum(states.get(state, 0) for state in _NOT_COUNTED):
+        text.note(advice.for_page(note))
+    if count:
         with st.expander(f"{counted(count, 'row')} will be kept as typed, and not counted"):
             widgets.table(
                 remembered("not counted", (key, choices), lambda: _not_counted(result), "Checking"), "not-counted"
@@ -73,7 +74,4 @@ def command(files: Sequence[SourceFile], subjects: SourceFile | None, choices: C
     text.note("The same on the command line:")
     st.code(shlex.join([*words, *choices.options.words()]), "sh", wrap_lines=True)
     if rubric and not named:
-        toml = rubric_to_toml(rubric)
-        st.download_button(
-            "rubric.toml", toml, "rubric.toml", "application/toml", on_click="ignore", icon=":material/download:"
-        )
+        widgets.offer_rubric("rubric.toml", rubric)

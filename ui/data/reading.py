@@ -26,14 +26,14 @@ def controls(key: str) -> ReadOptions:
         key=f"{key} encoding",
         accept_new_options=True,
         width=200,
-        help="Choose or type one if accents look wrong. On the command line, this is `--encoding`.",
+        help="Choose or type one if accents look wrong.",
     )
     decimal = st.selectbox(
         "Decimal mark",
         [_AUTOMATIC, *_MARKS],
         key=f"{key} decimal",
         width=200,
-        help="Needed only where 1,234 could be either. On the command line, this is `--decimal`.",
+        help="Needed only where 1,234 could be either.",
     )
     return ReadOptions(encoding=None if encoding == _AUTOMATIC else encoding, decimal=_MARKS.get(decimal))
 

@@ -8,18 +8,12 @@ from typing import Any
 import streamlit as st
 
 from scoring.errors import InputError
-from scoring.rubric import Rubric, parse_rubric
+from scoring.rubric import Combine, Rubric, parse_rubric
 from store.readers.implied_rubrics import usual_top
 from ui import text
+from ui.rubric_choice import COMBINE_RULES, MISSING_RULES
 
-_MISSING = {"renormalise": "Is left out", "zero": "Counts as 0"}
-_COMBINE = {
-    "lower_median": "Lower median",
-    "median": "Median",
-    "mean": "Mean",
-    "trimmed_mean": "Trimmed mean",
-    "separate": "A scorecard each",
-}
+_COMBINE: dict[Combine, str] = {**COMBINE_RULES, "separate": "Not at all: a scorecard each"}
 
 
 def fill_in(
@@ -62,12 +56,12 @@ def fill_in(
         settings: dict[str, Any] = {
             "name": st.text_input("Rubric's name", name, key=f"{key} name").strip() or name,
             "missing": st.selectbox(
-                "A missing score", _MISSING, format_func=_MISSING.__getitem__, key=f"{key} missing"
+                "A missing criterion", MISSING_RULES, format_func=MISSING_RULES.__getitem__, key=f"{key} missing"
             ),
         }
         if has_judges:
             settings["combine"] = st.selectbox(
-                "Several judges", _COMBINE, format_func=_COMBINE.__getitem__, key=f"{key} combine"
+                "Judges are combined by", _COMBINE, format_func=_COMBINE.__getitem__, key=f"{key} combine"
             )
     settings |= {"scale": [_number(low), _number(high)], "total_max": _number(total)}
     settings["criteria"] = [_criterion(row, low) for row in rows if str(row["Criterion"] or "").strip()]

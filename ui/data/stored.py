@@ -2,6 +2,7 @@
 
 import shlex
 from pathlib import PurePath
+from textwrap import shorten
 
 import polars as pl
 import streamlit as st
@@ -11,37 +12,51 @@ from scoring.summary import counted
 from store import loads
 from store.loads import Load
 from ui import access, links, text, widgets
+from ui.data import advice
+from ui.text import tag
 from ui.view import View
+
+_ROWS_AT_A_TIME = 20
+_FILES = ("File", "Holds", "SHA-256")
+_COUNTS = ("Judgements", "Totals that hold", "Totals that fail", "Cannot be checked")
 
 
 def show(view: View) -> None:
-    text.heading("Loads")
     rows = [
         {
             "No.": each.id,
             "Name": each.name,
-            "Loaded (UTC)": each.loaded_at[:16].replace("T", " "),
-            "Judgements": each.judgements,
-            "Add up": each.reconciled,
-            "Do not add up": each.mismatch,
-            "Unchecked": each.unchecked,
             "Source": ", ".join(_short(source.name) for source in each.sources),
+            "Loaded (UTC)": each.loaded_at[:16].replace("T", " "),
+            **dict(zip(_COUNTS, (each.judgements, each.reconciled, each.mismatch, each.unchecked), strict=True)),
         }
         for each in view.loads
     ]
-    counts = dict.fromkeys(
-        ("Judgements", "Add up", "Do not add up", "Unchecked"), st.column_config.NumberColumn(format="localized")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        text.heading("Loads")
+        widgets.download("CSV", lambda: pl.DataFrame(rows), "loads.csv")
+    shown = widgets.page_of(pl.DataFrame(rows), _ROWS_AT_A_TIME, "page", "Loads")
+    heads = [
+        *(tag("th", head) for head in ("No.", "Load", "Loaded (UTC)")),
+        *(tag("th.cf-number", head) for head in _COUNTS),
+    ]
+    lines = (
+        tag(
+            "tr",
+            tag("td", str(number)),
+            tag("td", tag("b", name), None if source == name else tag("small", shorten(source, 200, placeholder=" …"))),
+            tag("td", tag("time", loaded)),
+            *(tag("td.cf-number", f"{count:,}") for count in counts),
+        )
+        for number, name, source, loaded, *counts in shown.iter_rows()
     )
-    widgets.table(pl.DataFrame(rows), "loads", column_config=counts)
+    st.html(text.table(heads, lines))
 
-    by_number = {str(each.id): each for each in reversed(view.loads)}
+    names = view.load_names
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            load = by_number[
-                widgets.choose(
-                    "Sources of", list(by_number), "load", lambda number: f"{number} · {by_number[number].name}"
-                )
-            ]
+            chosen = widgets.choose("Sources of", list(reversed(names)), "load", names.__getitem__)
+            load = next(each for each in view.loads if str(each.id) == chosen)
             if view.can_change and st.button("Remove this load", icon=":material/delete:"):
                 _confirm(view, load)
         _sources(load)
@@ -53,12 +68,20 @@ def _short(name: str) -> str:
 
 
 def _sources(load: Load) -> None:
-    files = [
-        {"File": _short(each.name), "Holds": each.role.capitalize(), "SHA-256": each.sha256} for each in load.sources
-    ]
-    st.dataframe(files, hide_index=True, column_config={"SHA-256": st.column_config.TextColumn(width=500)})
-    for note in [*([f"Read with {shlex.join(load.options)}"] if load.options else []), *load.notes[:20]]:
-        text.note(note)
+    files = pl.DataFrame(
+        [(_short(each.name), each.role.capitalize(), each.sha256) for each in load.sources], _FILES, orient="row"
+    )
+    lines = (
+        tag("tr", tag("td", name), tag("td", role), tag("td", tag("code", sha256)))
+        for name, role, sha256 in widgets.page_of(files, _ROWS_AT_A_TIME, "files", "Files").iter_rows()
+    )
+    st.html(text.table((tag("th", head) for head in _FILES), lines))
+    if load.options:
+        text.note(f"Read with {shlex.join(load.options)}")
+    for note in load.notes[:20]:
+        for source in load.sources:
+            note = note.replace(source.name, _short(source.name))
+        text.note(advice.for_page(note))
 
 
 @st.dialog("Remove this load?")

@@ -15,7 +15,7 @@ from store.questions import Question
 from store.readers import preview
 from store.readers.options import ReadOptions
 from ui import rubric_choice, text, uploads, widgets
-from ui.data import reading
+from ui.data import advice, reading
 from ui.data.remembered import forget, remembered
 from ui.view import View
 
@@ -50,7 +50,7 @@ def ask(view: View) -> Answered | None:
 def _stored(view: View) -> Answered:
     loads = {str(each.id): each for each in view.loads}
     first = [str(view.chosen.id)] if view.chosen else []
-    names = {_SAMPLE: "League table (synthetic)", **{key: f"{key} · {each.name}" for key, each in loads.items()}}
+    names = {_SAMPLE: "League table (synthetic)", **view.load_names}
     chosen = widgets.choose("Totals to explain", list(dict.fromkeys([*first, *names])), "load", names.__getitem__)
     if chosen == _SAMPLE:
         return _sample()
@@ -118,7 +118,7 @@ def _upload(view: View, file: SourceFile, main: DeltaGenerator) -> Answered | No
             "Looking for the formula",
         )
     except InputError as error:
-        raise InputError(f"{error}\nOn this page, such options are under “{_MORE}”.") from None
+        raise InputError(f"{advice.for_page(str(error))}\nMore settings are under “{_MORE}”.") from None
 
 
 def _roles(shown: preview.Preview, proposed: dict[str, str], key: str) -> dict[str, str]:

@@ -8,7 +8,6 @@ from scoring.explain.wording import percent
 from scoring.records import DEFAULT_NAMES
 from scoring.summary import cause_title
 from store import database, loads, questions
-from store.rubric_files import rubric_to_toml
 from ui import links, text, widgets
 from ui.charts import explain as charts
 from ui.explain.asking import Answered
@@ -29,14 +28,7 @@ def next_steps(view: View, answered: Answered) -> None:
             disabled=not view.can_change,
             help="Stores the files as a new load." if view.can_change else "You may not add loads to this store.",
         )
-        st.download_button(
-            "Download the rubric",
-            rubric_to_toml(rubric),
-            "rubric.toml",
-            "application/toml",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        widgets.offer_rubric("Download the rubric", rubric)
     if wanted and view.can_change:
         with st.spinner("Auditing"):
             with database.reading(view.path) as db:
@@ -77,7 +69,9 @@ def tables(answered: Answered) -> None:
     if explanation.names_misfits:
         misfits = explanation.misfits
         text.heading("Rows that do not follow the formula" if found else "Rows that the best fit misses")
-        widgets.table(_rows(misfits), "misfits", cards=_cards(answered, misfits))
+        # These totals are on the file's own scale, where two places may hide the gap.
+        in_full = dict.fromkeys(("Reported", "Computed", "Gap"), st.column_config.NumberColumn())
+        widgets.table(_rows(misfits), "misfits", cards=_cards(answered, misfits), column_config=in_full)
     if explanation.regimes:
         text.heading("The formula in each part of the data")
         widgets.table(_regimes(explanation), "formulas")

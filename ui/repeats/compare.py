@@ -8,7 +8,7 @@ from scoring.results import in_run_order
 from ui import frame, text, widgets
 from ui.charts.repeats import change_bars
 from ui.charts.specs import Spec, spec_of
-from ui.repeats.runs import findings_list, two_places
+from ui.repeats.runs import findings_list
 from ui.repeats.series import Series
 
 _MOST_BARS = 15
@@ -55,7 +55,7 @@ def show(series: Series) -> str:
             f"With the change in {_GAP.lower()}, they add up to the change in the reported one.",
         )
         widgets.chart(chart, "split", cards=comparison.changed)
-        widgets.table(table, "changed-totals", cards=comparison.changed, column_config=two_places(table))
+        widgets.table(table, "changed-totals", cards=comparison.changed)
     if comparison.findings.height:
         text.heading("Findings")
         labels = {change: text.badge(label, tone) for change, (label, _, tone) in _CHANGES.items()}

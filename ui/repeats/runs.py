@@ -8,7 +8,7 @@ import streamlit as st
 from scoring.findings import ACROSS_RUNS, KIND_TITLES
 from scoring.stability import Stability
 from store.exports import finding_columns
-from ui import frame, links, row_list, text, widgets
+from ui import frame, row_list, text, widgets
 from ui.charts.repeats import rank_lines, totals_by_run
 from ui.charts.specs import Spec, spec_of
 from ui.repeats.series import Series
@@ -36,7 +36,7 @@ def show(series: Series) -> str:
     drawn, totals, ranks = series.kept(("charts", judge, wanted), lambda: _charts(stability, wanted))
     left, right = st.columns(2, gap="large")
     with left:
-        text.heading("Totals by run", "Computed. A click on a mark opens its drawer.")
+        text.heading("Totals by run", "Computed. Click a mark to open its drawer.")
         widgets.chart(totals, "totals", cards=stability.cards)
     with right:
         text.heading("Ranks by run", "A heavier, coloured line changes rank.")
@@ -48,7 +48,7 @@ def show(series: Series) -> str:
 
     text.heading("Every total", "An ineligible subject has 0. A dash is one that the run left out or could not total.")
     table, cards = series.kept(("table", judge), lambda: _table(stability))
-    widgets.table(table, "totals-by-run", cards=cards, column_config=two_places(table))
+    widgets.table(table, "totals-by-run", cards=cards)
 
     found = series.kept(("found", judge), lambda: stability.audit.findings.filter(pl.col("kind").is_in(ACROSS_RUNS)))
     if found.height:
@@ -63,7 +63,7 @@ def findings_list(found: pl.DataFrame, name: str, labels: Mapping[str, Markup] |
     rows = [
         [
             tag("div", tag("b", KIND_TITLES[row["kind"]]), labels[row["change"]] if labels else None),
-            tag("div", tag("a", row["subject"], href=links.drawer_address(row)), tag("small", row["group"])),
+            row_list.scorecard(row),
             row["message"],
         ]
         for row in some.iter_rows(named=True)
@@ -71,10 +71,6 @@ def findings_list(found: pl.DataFrame, name: str, labels: Mapping[str, Markup] |
     row_list.draw(["Finding", "Scorecard", "What the check found"], rows, some, ticks=False)
     changes = [found["change"]] if labels else []
     widgets.download("CSV", lambda: finding_columns(found).with_columns(changes), f"{name}.csv")
-
-
-def two_places(table: pl.DataFrame) -> dict[str, object]:
-    return {name: st.column_config.NumberColumn(format="%.2f") for name in table.select(pl.col(pl.Float64)).columns}
 
 
 def _charts(stability: Stability, wanted: str | None) -> tuple[int, Spec, Spec]:

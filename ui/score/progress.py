@@ -8,7 +8,7 @@ from scoring.flags import flags_text
 from scoring.summary import counted
 from store import database, jobs
 from store.jobs import Job
-from ui import access, links, text, widgets
+from ui import access, frame, links, text, widgets
 from ui.view import View
 
 #: The query parameter that names a job.
@@ -28,7 +28,7 @@ def show(view: View, number: str) -> None:
         st.rerun()
     else:
         _stopped(view, job)
-    st.page_link("pages/score.py", label="Score something else", icon=":material/add:", query_params=links.scope())
+    frame.link("pages/score.py", "Score something else")
 
 
 def list_unfinished(view: View) -> None:
@@ -38,7 +38,7 @@ def list_unfinished(view: View) -> None:
         state = "Running" if jobs.is_running(view.path, job) else "Unfinished"
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             text.note(f"{state}: {job.name}, with {_so_far(job)}.")
-            st.page_link("pages/score.py", label="Open this job", query_params={**links.scope(), JOB: str(job.id)})
+            frame.link("pages/score.py", "Open this job", {JOB: str(job.id)})
 
 
 def _find(view: View, number: int) -> Job | None:

@@ -40,7 +40,7 @@ def choose(view: View) -> Chosen | None:
     if picked is None:
         return None
     check_rubric(picked)
-    stored = {str(each.id): each.name for each in view.loads if _has_texts(view.whole.subjects.get(each.id), picked)}
+    stored = [str(each.id) for each in view.loads if _has_texts(view.whole.subjects.get(each.id), picked)]
     ways = [*(["Stored"] if stored else []), "Upload a file", "Type them in"]
     way = st.radio("Subjects", ways, horizontal=True)
     if way != "Stored":
@@ -51,7 +51,7 @@ def choose(view: View) -> Chosen | None:
         return replace(chosen, group=st.text_input("Name of this tender or project", placeholder="all", help=about))
     left, right = st.columns(2)
     with left:
-        load = widgets.choose("From the load", list(stored), "from", lambda number: f"{number} · {stored[number]}")
+        load = widgets.choose("From the load", stored, "from", view.load_names.__getitem__)
     subjects = view.whole.subjects[int(load)]
     with right:
         group = widgets.choose("Group", subjects["group"].drop_nulls().unique(maintain_order=True), "of")

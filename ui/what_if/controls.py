@@ -8,23 +8,17 @@ from typing import TypeVar
 import polars as pl
 import streamlit as st
 
-from scoring.rubric import FULL_BP, Combine, Missing, Rubric
+from scoring.rubric import FULL_BP, Rubric
 from scoring.what_if import Scenario, Weights, lowest_terms, with_share
 from ui import text, widgets
 from ui.charts.colours import criterion_colours
+from ui.rubric_choice import COMBINE_RULES, MISSING_RULES
 from ui.text import tag
 
 PARAMS = ("weights", "missing", "combine", "evidence", "bands", "without")
 
 _MOST_SLIDERS = 12
 
-_MISSING: dict[Missing, str] = {"renormalise": "Is left out of the total", "zero": "Counts as 0"}
-_COMBINE: dict[Combine, str] = {
-    "lower_median": "Lower median",
-    "median": "Median",
-    "mean": "Mean",
-    "trimmed_mean": "Mean without the highest and lowest",
-}
 
 Setting = TypeVar("Setting", bound=str)
 
@@ -117,10 +111,10 @@ def weights(rubric: Rubric) -> Weights:
 def rules(rubric: Rubric, judges: pl.Series) -> Scenario:
     """Only the controls that can make a difference under this rubric are shown."""
     text.heading("Rules")
-    missing = _setting("A missing criterion", "missing", _MISSING, rubric.missing)
+    missing = _setting("A missing criterion", "missing", MISSING_RULES, rubric.missing)
     combine, without = None, None
     if rubric.combine != "separate" and judges.len() > 1:
-        combine = _setting("Judges are combined by", "combine", _COMBINE, rubric.combine)
+        combine = _setting("Judges are combined by", "combine", COMBINE_RULES, rubric.combine)
         asked = st.query_params.get("without")
         without = asked if asked is not None and asked in judges else None
         options = ["", *judges]

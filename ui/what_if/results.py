@@ -11,10 +11,10 @@ from scoring.values import points
 from scoring.what_if import Trial, Weights, winners, with_share
 from ui import text, widgets
 from ui.charts.what_if import moved_totals
-from ui.repeats.runs import two_places
 from ui.what_if import controls
 
 _MOST_MARKS = 12
+_SIGNED = {"Change": st.column_config.NumberColumn(format="%+.2f")}
 
 
 def _first(outcome: pl.DataFrame, rank: str) -> list[str]:
@@ -76,8 +76,7 @@ def beside_the_record(outcome: pl.DataFrame, rubric: Rubric) -> None:
         *([pl.col("tier").alias("Tier"), pl.col("recorded_tier").alias("Recorded tier")] if rubric.tiers else []),
         *([] if cards["eligible"].all() else [either(pl.col("eligible"), "", "Ineligible").alias("Note")]),
     )
-    config = two_places(table) | {"Change": st.column_config.NumberColumn(format="%+.2f")}
-    widgets.table(table, "what-if", cards=cards, column_config=config)
+    widgets.table(table, "what-if", cards=cards, column_config=_SIGNED)
 
 
 def tipping_points(tipping: pl.DataFrame, rubric: Rubric) -> None:
@@ -103,9 +102,8 @@ def tipping_points(tipping: pl.DataFrame, rubric: Rubric) -> None:
             if (share_bp := rows["share_bp"][order]) is not None:
                 controls.set_weights(with_share(rubric.whole_weights, order, share_bp), rubric)
 
-    config = two_places(table) | {"Change": st.column_config.NumberColumn(format="%+.2f")}
     widgets.table(
-        table, "tipping-points", column_config=config, on_select=try_it, selection_mode="single-cell", key="tipping"
+        table, "tipping-points", column_config=_SIGNED, on_select=try_it, selection_mode="single-cell", key="tipping"
     )
 
 
@@ -125,4 +123,4 @@ def missing_ranges(trial: Trial, weights: Weights, outcome: pl.DataFrame) -> Non
         Lowest=pl.col("lowest_bp") / 100,
         Highest=pl.col("highest_bp") / 100,
     )
-    widgets.table(table, "missing-scores", cards=cards, column_config=two_places(table))
+    widgets.table(table, "missing-scores", cards=cards)

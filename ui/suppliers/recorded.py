@@ -5,12 +5,14 @@ import streamlit as st
 
 from scoring import retrieval
 from scoring.results import KEY, Audit
-from scoring.values import NANO
-from ui import text, widgets
+from scoring.values import NANO, points
+from ui import frame, row_list, text, widgets
 from ui.charts.similarity import totals_by_position
+from ui.text import badge, tag
 from ui.view import View
 
 _MOST_MARKS = 1_000
+_ROWS_AT_A_TIME = 20
 _COUNTS = {
     "results": ("Results", "Scorecards that have a position, a source or a similarity."),
     "real_similarity": ("Real similarity", "A cosine was recorded, and is not 0 or the list positions over again."),
@@ -28,16 +30,17 @@ _FAULTS = {
 }
 
 
-def show(view: View) -> None:
+def show(view: View) -> str:
+    """Draws the audit, and gives its answer."""
     summary = _summary(view.stamp, view.audit) if view.loads else None
     if summary is None:
-        text.answer("No search is recorded here.")
         text.note("Load scores that have a position, source or similarity column, or show another load.")
-        st.page_link("pages/data.py", label="Load a file of scores", icon=":material/upload:")
-        return
+        frame.link("pages/data.py", "Load a file of scores")
+        return "No search is recorded here."
     sentence, counts, placed, faulty = summary
-    text.answer(sentence)
     if placed.height:
+        about = "A total that follows position comes from the list, not the judge. Click a mark to open its drawer."
+        text.heading("Reported totals by list position", about)
         widgets.chart(totals_by_position(placed.head(_MOST_MARKS)), "positions", cards=placed)
     if placed.height > _MOST_MARKS:
         text.note(f"The chart has a random {_MOST_MARKS:,} of the {placed.height:,} reported totals.")
@@ -51,11 +54,38 @@ def show(view: View) -> None:
             placeholder="cannot be checked",
         )
     if faulty.height:
-        text.heading("Results to look at")
-        text.note("Click one to open its drawer.")
-        totals_format = st.column_config.NumberColumn(format="%.2f")
-        formats = {"Reported total": totals_format, "Computed total": totals_format}
-        widgets.table(faulty.drop("load", *KEY), "search faults", cards=faulty, column_config=formats, placeholder="–")
+        text.heading("Results to look at", "Click a row to open its drawer.")
+        _list(widgets.page_of(faulty, _ROWS_AT_A_TIME, "page", "Results"))
+        widgets.download("CSV", lambda: _exported(faulty), "search faults.csv")
+    return sentence
+
+
+def _list(faulty: pl.DataFrame) -> None:
+    rows = [
+        [
+            row_list.scorecard(row),
+            tag("div", *(badge(fault, "warning") for fault in row["faults"].split("; "))),
+            row["source"] or "–",
+            tag("div.cf-number", "–" if row["position"] is None else str(row["position"])),
+            tag("div.cf-number", "–" if row["similarity"] is None else f"{row['similarity'] / NANO:.3f}"),
+            *(tag("div.cf-number", points(row[total])) for total in ("reported_bp", "total_bp")),
+        ]
+        for row in faulty.iter_rows(named=True)
+    ]
+    figures = (tag("div.cf-number", name) for name in ("Position", "Similarity", "Reported", "Computed"))
+    row_list.draw(["Supplier", "What is wrong", "Source", *figures], rows, faulty, ticks=False)
+
+
+def _exported(faulty: pl.DataFrame) -> pl.DataFrame:
+    return faulty.select(
+        pl.col("subject").alias("Supplier"),
+        pl.col("faults").alias("What is wrong"),
+        pl.col("source", "position").name.map(str.capitalize),
+        (pl.col("similarity") / NANO).alias("Similarity"),
+        (pl.col("reported_bp") / 100).alias("Reported total"),
+        (pl.col("total_bp") / 100).alias("Computed total"),
+        pl.col("group", "run").name.map(str.capitalize),
+    )
 
 
 def _answer(totals: dict[str, int | None]) -> str:
@@ -89,15 +119,8 @@ def _summary(stamp: tuple[object, ...], _audit: Audit) -> tuple[str, pl.DataFram
         .select(
             "load",
             *KEY,
-            pl.col("subject").alias("Supplier"),
-            pl.concat_str(faults, separator="; ", ignore_nulls=True).alias("What is wrong"),
-            pl.col("source").alias("Source"),
-            pl.col("position").alias("Position"),
-            (pl.col("similarity") / NANO).alias("Similarity"),
-            (pl.col("reported_bp") / 100).alias("Reported total"),
-            (pl.col("total_bp") / 100).alias("Computed total"),
-            pl.col("group").alias("Group"),
-            pl.col("run").alias("Run"),
+            *("source", "position", "similarity", "reported_bp", "total_bp"),
+            faults=pl.concat_str(faults, separator="; ", ignore_nulls=True),
         )
     )
     shuffled = placed.sample(fraction=1, shuffle=True, seed=0)

@@ -1,4 +1,4 @@
-"""The Overview's counts, causes and charts. Whatever reads every scorecard is worked out once for a `View.stamp`."""
+"""The Overview's counts, causes and scatter. Whatever reads every scorecard is worked out once for a `View.stamp`."""
 
 from dataclasses import dataclass
 
@@ -9,13 +9,10 @@ from scoring import summary
 from scoring.causes import CAUSES
 from scoring.findings import ERRORS
 from scoring.results import Audit
-from ui import card_choice, frame, text, widgets
-from ui.card_choice import Choices
+from ui import frame, text, widgets
 from ui.charts import colours, overview
 from ui.charts.specs import Spec, spec_of
 from ui.view import View
-
-BARS_AT_A_TIME = 30
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,6 @@ class Digest:
     #: How many have a reported total with nothing to compute one from.
     baseless: int
     scatter: Spec | None
-    runs: Choices
 
 
 @st.cache_resource(show_spinner=False, max_entries=4)
@@ -49,18 +45,7 @@ def digest(stamp: tuple[object, ...], _audit: Audit) -> Digest:
         comparable=cards["gap_bp"].count(),
         baseless=cards["reported_bp"].count() - cards["gap_bp"].count(),
         scatter=spec_of(overview.totals_scatter(points, height)) if points.height else None,
-        runs=Choices.of(_most_telling_first(cards), ("load", "group", "run", "judge")),
     )
-
-
-def _most_telling_first(cards: pl.DataFrame) -> pl.DataFrame:
-    """By how many kinds of fault a run's bars would show, then by how many are wrong, and then by their number."""
-    clamped = (pl.col("total_bp") != pl.col("unclamped_bp")).fill_null(False)
-    scores = cards.group_by("contest").agg(
-        faults=pl.col("cause").n_unique() + 3 * clamped.any(), wrong=pl.count("cause"), bars=pl.len()
-    )
-    most = (-pl.col(name).cast(pl.Int64) for name in ("faults", "wrong", "bars"))
-    return cards.join(scores, on="contest").sort(*most, "load", "group", "run", "judge")
 
 
 def counts(audit: Audit) -> None:
@@ -69,7 +54,12 @@ def counts(audit: Audit) -> None:
     warnings = sum(audit.finding_counts.values()) - errors
     text.tiles(
         [
-            text.Tile("Totals that hold", f"{reconciled:,}", "Reported agrees with computed", "success"),
+            text.Tile(
+                "Totals that hold",
+                f"{reconciled:,}",
+                "Reported agrees with computed",
+                "success" if reconciled else "plain",
+            ),
             text.Tile(
                 "Totals that fail", f"{mismatch:,}", "Reported differs from computed", "error" if mismatch else "plain"
             ),
@@ -91,12 +81,17 @@ def scatter(known: Digest) -> None:
         text.note("No scorecard has both a reported and a computed total.")
         return
     widgets.chart(known.scatter, "totals", cards=known.points)
+    notes = []
     if known.points.height < known.comparable:
-        text.note(f"{known.points.height:,} of {known.comparable:,} are drawn: each cause's widest gaps, and a spread.")
+        notes.append(
+            f"{known.points.height:,} of {known.comparable:,} are drawn: each cause's widest gaps, and a spread."
+        )
     if known.baseless:
-        text.note(
+        notes.append(
             f"Not drawn: {summary.counted(known.baseless, 'reported total')} with no valid score to compute from."
         )
+    if notes:
+        text.note(" ".join(notes))
 
 
 def causes(view: View, known: Digest) -> None:
@@ -113,20 +108,3 @@ def causes(view: View, known: Digest) -> None:
     for load, number in known.unexplained.items():
         label = f"Look for the formula behind {number:,} unexplained totals in load {load}"
         frame.link("pages/explain.py", label, {"load": str(load)})
-
-
-def ranking(view: View, runs: Choices) -> None:
-    text.heading("What each total is made of", f"{overview.BARS_KEY} Click a bar to open its drawer.")
-    card = runs.matching(runs.asked())
-    if card is None:
-        text.alert("The run that the link asks for is not here. Its load may have been removed; this is another.")
-        card = runs.cards.row(0, named=True)
-    card_choice.draw(view, runs, card)
-    rivals = card_choice.ranked(view.stamp, card["contest"], runs.cards)
-    shown = widgets.page_of(rivals, BARS_AT_A_TIME, "page", "Places")
-    widgets.chart(_bars(view.stamp, tuple(shown["card"]), view.audit), "ranking", cards=shown)
-
-
-@st.cache_resource(show_spinner=False, max_entries=32)
-def _bars(stamp: tuple[object, ...], cards: tuple[int, ...], _audit: Audit) -> Spec:
-    return spec_of(overview.ranked_bars(*overview.ranked_parts(_audit.only(pl.col("card").is_in(cards)))))

@@ -1,5 +1,11 @@
-"""The form that starts a supplier search. The last search is kept for the visit."""
+"""The form that starts a supplier search.
 
+A search rests on uploads and may be paid for, so a link cannot run it again. The server keeps the latest results, and
+the URL names one.
+"""
+
+import secrets
+from collections import deque
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,12 +20,14 @@ if TYPE_CHECKING:
     from discovery.search import Search
 
 _SAMPLES = FOLDER / "discovery"
+_PARAM = "search"
 _LAST = "supplier search"
+_MOST_KEPT = 32
 _COLUMNS = "A table with the columns supplier and description."
 
 
 def ask(can_search: bool) -> "Search | None":
-    last: Search | None = st.session_state.get(_LAST)
+    last = _last()
     with (
         st.expander("Charter and sources" if last is None else "Change the charter or the sources", last is None),
         st.form("search", border=False),
@@ -27,7 +35,7 @@ def ask(can_search: bool) -> "Search | None":
         example = (_SAMPLES / "charter.txt").read_text(encoding="utf-8")
         charter = st.text_area(
             "Charter",
-            example,
+            last.charter if last else example,
             height=150,
             key="charter",
             persist_state="session",
@@ -47,17 +55,39 @@ def ask(can_search: bool) -> "Search | None":
             persist_state="session",
         )
         web = right.checkbox("Also search the web. This sends the charter to Amazon Nova, which is paid for.")
-        right.caption("With no file and no web search, the synthetic sample suppliers are searched.")
+        with right:
+            text.note("With no file and no web search, the synthetic sample suppliers are searched.")
         asked = st.form_submit_button("Search", type="primary", icon=":material/search:", disabled=not can_search)
     if not can_search:
         text.note("Your account may look but not search, since a search stores embeddings and may be paid for.")
     elif asked:
         # If this search fails, the last one's results must not pass for its own.
         st.session_state.pop(_LAST, None)
+        st.query_params.pop(_PARAM, None)
         given = {source: file for source, file in (("history", history), ("network", network)) if file}
-        st.session_state[_LAST] = _search(charter, given, EMBEDDERS[name], web)
+        st.session_state[_LAST] = made = secrets.token_hex(8), _search(charter, given, EMBEDDERS[name], web)
+        _kept().append(made)
         st.rerun()  # To fold the form away.
     return last
+
+
+@st.cache_resource(show_spinner=False)
+def _kept() -> "deque[tuple[str, Search]]":
+    return deque(maxlen=_MOST_KEPT)
+
+
+def _last() -> "Search | None":
+    """The search that the URL names, or else this visitor's latest."""
+    own: tuple[str, Search] | None = st.session_state.get(_LAST)
+    name = st.query_params.get(_PARAM, own[0] if own else None)
+    if name is None:
+        return None
+    found = dict([*_kept().copy(), *filter(None, [own])]).get(name)
+    if found is None:
+        text.alert("The search that the link names is no longer kept. Search again.")
+    else:
+        st.session_state[_LAST], st.query_params[_PARAM] = (name, found), name
+    return found
 
 
 def _describe(embedder: Embedder) -> str:

@@ -1,4 +1,4 @@
-"""The Data page's packs: making one to download, and verifying one, or the store."""
+"""Packs: making one to download, and verifying one, or the store."""
 
 import io
 
@@ -12,7 +12,7 @@ from store.packs.manifest import Format, Scope
 from store.packs.verdict import Verdict
 from store.packs.verify_pack import verify_pack
 from store.packs.verify_store import verify_store
-from ui import text, uploads
+from ui import text, uploads, widgets
 from ui.view import View
 
 _MOST_GROUPS = 500
@@ -34,9 +34,10 @@ def _make(view: View) -> None:
     if not view.loads:
         text.note("Load a file first.")
         return
-    names = {each.id: f"{each.id} · {each.name}" for each in view.loads}
-    start = list(names).index(view.chosen.id) if view.chosen else None
-    load = st.selectbox("Load", names, start, lambda number: names[number], placeholder="All loads")
+    names = view.load_names
+    start = view.loads.index(view.chosen) if view.chosen else None
+    number = st.selectbox("Load", names, start, names.__getitem__, placeholder="All loads")
+    load = int(number) if number else None
     with database.reading(view.path) as db:
         groups = gathering.groups(db, load, _MOST_GROUPS + 1)
     many = len(groups) > _MOST_GROUPS
@@ -57,9 +58,7 @@ def _make(view: View) -> None:
         pack = gathering.of_store(db, Scope(load=load, group=group))
         digest = writing.write_zip(pack, buffer, format).digest
     name = f"crossfoot-pack-{digest[:12]}.zip"
-    st.download_button(
-        "Download pack", buffer, name, "application/zip", on_click="ignore", type="primary", icon=":material/download:"
-    )
+    widgets.offer("Download pack", buffer, name, "application/zip", type="primary")
     text.note(
         f"It has {counted(pack.audit.scorecards.height, 'scorecard')}. "
         "Keep this digest apart from it: only that can show that the pack was not rebuilt."
@@ -68,7 +67,7 @@ def _make(view: View) -> None:
 
 
 def _verify(view: View) -> None:
-    text.heading("Verify", "Checks every hash, and computes every figure again from the sources. No model is called.")
+    text.heading("Verify", "Checks every hash and computes every figure again. No model is called.")
     upload = uploads.one("A pack, as a zip", "pack to verify")
     expect = st.text_input("Its digest, if you were given one").strip() or None
     with st.container(horizontal=True):

@@ -9,6 +9,7 @@ from discovery.candidates import as_subjects, subjects_csv
 from discovery.embedders import TOP
 from ui import links, text, widgets
 from ui.charts.similarity import histogram
+from ui.score import subjects
 
 if TYPE_CHECKING:
     from discovery.search import Search
@@ -35,15 +36,19 @@ def cut_offs(found: "Search") -> tuple[float, int]:
         1.0,
         embedder.threshold,
         0.01,
-        key=f"threshold {embedder.name}",
+        key=f"{embedder.name}_threshold",
+        bind="query-params",
         persist_state="session",
         help=f"It applies to every source. The default for {embedder.label} is {embedder.threshold}.",
     )
-    top = narrow.number_input("Most candidates", 1, 1000, TOP, 5, key="top", persist_state="session")
+    top = narrow.number_input(
+        "Most candidates", 1, 1000, TOP, 5, key="top", bind="query-params", persist_state="session"
+    )
     return round(threshold, 2), top
 
 
 def spread(found: "Search", threshold: float) -> None:
+    text.heading("How near the suppliers are", "Each bar counts the suppliers of that similarity to the charter.")
     widgets.chart(histogram(found.nearest["similarity"], threshold), "spread")
     if found.nearest.height < found.searched:
         text.note(f"The chart has the nearest {found.nearest.height:,} of {found.searched:,} suppliers.")
@@ -51,8 +56,9 @@ def spread(found: "Search", threshold: float) -> None:
 
 def choose(candidates: pl.DataFrame) -> pl.DataFrame:
     """The rows that are ticked, which to begin with are all of them."""
-    text.heading("Candidates")
-    text.note("Position and similarity are retrieval. They order this list, and never enter a score or a tier.")
+    text.heading(
+        "Candidates", "Position and similarity are retrieval. They order this list, and never enter a score or a tier."
+    )
     ticked = st.dataframe(
         _readable(candidates),
         hide_index=True,
@@ -72,17 +78,11 @@ def send_to_score(chosen: pl.DataFrame, charter: str) -> None:
         group = st.text_input("Project name", title, width=380, help="The scores are kept under this name.").strip()
         label = f"Score {chosen.height} {'candidate' if chosen.height == 1 else 'candidates'}"
         sent = st.button(label, key="send", type="primary", icon=":material/gavel:", disabled=chosen.is_empty())
-        st.download_button(
-            "Subjects CSV",
-            lambda: subjects_csv(chosen),
-            "subjects.csv",
-            "text/csv",
-            on_click="ignore",
-            icon=":material/download:",
-            disabled=chosen.is_empty(),
+        widgets.offer(
+            "Subjects CSV", lambda: subjects_csv(chosen), "subjects.csv", "text/csv", disabled=chosen.is_empty()
         )
     if sent:
-        st.session_state["score_request"] = {
+        st.session_state[subjects.REQUEST] = {
             "rubric": "supplier-match",
             "group": group or title,
             "subjects": as_subjects(chosen).drop("citations", "similar_names"),
@@ -94,8 +94,10 @@ def send_to_score(chosen: pl.DataFrame, charter: str) -> None:
 def citations(candidates: pl.DataFrame) -> None:
     cited = candidates.select(Supplier="subject", Page="citations").explode("Page").drop_nulls()
     if cited.height:
-        text.heading("Web citations")
-        text.note("A description from the web is in Nova's words. These are the pages that it cited for them.")
+        text.heading(
+            "Web citations",
+            "A description from the web is in Nova's words. These are the pages that it cited for them.",
+        )
         widgets.table(cited, "citations", column_config={"Page": st.column_config.LinkColumn()})
 
 
