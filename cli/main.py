@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TextIO
 
 from cli import serve
 from cli.terminal import complain
@@ -46,7 +47,13 @@ def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
+def _nowhere() -> TextIO:
+    return open(os.devnull, "w")  # noqa: PTH123
+
+
 def run(words: Sequence[str]) -> int:
+    # A stream that was closed before the start, as by `2>&-`, is None.
+    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     try:
         if odd := [word for word in words if re.search("[\ud800-\udfff]", word)]:
             raise InputError(f"{odd[0]!a} is not UTF-8 text. Rename the file, or type the word again.")
@@ -72,7 +79,7 @@ def run(words: Sequence[str]) -> int:
         return 2
     except OSError as error:
         # Python flushes standard output again as it exits, which would fail the same way.
-        sys.stdout = open(os.devnull, "w")  # noqa: PTH123, SIM115
+        sys.stdout = _nowhere()
         if isinstance(error, BrokenPipeError):
             complain("The output was closed before all of it was written.")
             return 141

@@ -16,8 +16,9 @@ def total_mismatch(cards: pl.LazyFrame, rubric: Rubric) -> pl.LazyFrame:
     if rubric.total_max != 100:
         typed = shortest_text(pl.col("reported_nanos"))
         reported = sentence(f"{{}} ({{}} of {rubric.total_max.normalize():f})", reported, typed)
-    # Under exact rounding, a total may be out by less than a basis point.
-    reported = either(pl.col("gap_bp") == 0, shortest_text(pl.col("reported_nanos")), reported)
+    else:
+        # Under exact rounding, a total may be out by less than a basis point.
+        reported = either(pl.col("gap_bp") == 0, shortest_text(pl.col("reported_nanos")), reported)
     computed = (
         pl.when(~pl.col("eligible"))
         .then(sentence("it is ineligible ({}), so its total is 0", "why_ineligible"))

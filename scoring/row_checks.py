@@ -76,6 +76,21 @@ def hidden_weight(rows: Rows) -> pl.LazyFrame:
     return finding(titles, "hidden_weight", message, size_bp=share)
 
 
+def unreadable_shown(rows: Rows) -> pl.LazyFrame:
+    shown = pl.col("shown")
+    typed = rows.judgements.get_column("shown", default=pl.Series("shown", dtype=pl.String)).unique().to_frame()
+    odd = typed.filter(yes_or_no(shown).is_null(), ~is_blank(shown)).to_series()
+    if odd.is_empty():
+        return finding(rows.judgements.lazy().clear(), "invalid_score", pl.lit(""))
+    message = sentence(
+        "We cannot read {} as yes or no, so it does not say whether {} was shown.",
+        _as_typed("shown"),
+        pl.coalesce(rows.title, _criterion),
+    )
+    unread = rows.judged(shown.is_in(odd.implode())).select("card", "criterion", "rule", "shown").unique()
+    return finding(unread, "invalid_score", message, criterion=_criterion)
+
+
 def drawer_mismatch(rows: Rows) -> pl.LazyFrame:
     rubric = rows.rules.settings
     if "shown_score" not in rows.judgements:
@@ -240,6 +255,7 @@ def judge_disagreement(rows: Rows) -> pl.LazyFrame:
 
 CHECKS = [
     hidden_weight,
+    unreadable_shown,
     drawer_mismatch,
     conflicting_rows,
     duplicate_row,

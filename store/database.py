@@ -140,6 +140,7 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        if _code(error) not in _TROUBLES:
+        code = sqlite3.SQLITE_CORRUPT if str(error).startswith("no such table") else _code(error)
+        if code not in _TROUBLES:
             raise
-        raise InputError(f"{path}: {_TROUBLES[_code(error)]}. Nothing was changed.") from None
+        raise InputError(f"{path}: {_TROUBLES[code]}. Nothing was changed.") from None

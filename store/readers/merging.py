@@ -20,7 +20,9 @@ def merge(parts: Sequence[Part], subjects: pl.DataFrame | None) -> tuple[pl.Data
     frames = [_filled(_grouped(part, subjects)) for part in parts]
     notes = []
     unnamed = [index for index, part in enumerate(parts) if part.counts_runs or "run" not in part.frame.columns]
-    if len(unnamed) > 1 and _overlap([frames[index] for index in unnamed]):
+    named = [frame.select(KEY_ROLES) for index, frame in enumerate(frames) if index not in unnamed]
+    rivals = [*(frames[index] for index in unnamed), *([pl.concat(named)] if named else [])]
+    if len(rivals) > 1 and _overlap(rivals):
         for index, name in zip(unnamed, _run_names([parts[index].name for index in unnamed]), strict=True):
             several = frames[index]["run"].n_unique() > 1
             frames[index] = frames[index].with_columns(run=f"{name} " + pl.col("run") if several else pl.lit(name))

@@ -1,7 +1,9 @@
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import polars as pl
 import pytest
@@ -158,3 +160,33 @@ def test_a_text_field_named_like_a_formula_survives_an_export(crossfoot, given, 
     crossfoot("audit", scores, *rubric, "--subjects", tmp_path / "bids.csv", "--out", pack)
     done = crossfoot("audit", pack / "judgements.csv", *rubric, "--subjects", pack / "subjects.csv")
     assert done.out.startswith("The one total adds up.")
+
+
+def test_the_report_says_why_a_bid_is_ineligible(crossfoot, given, tmp_path):
+    scores, *rubric = given("p,1,1,\nq,1,1,")
+    rubric[1].write_text(f'{RUBRIC}\n[eligibility]\nmax_price = "900"')
+    (tmp_path / "bids.csv").write_text("subject,price\np,500\nq,on request\n")
+    done = crossfoot("audit", scores, *rubric, "--subjects", tmp_path / "bids.csv")
+    assert "1  Its price is not a whole number above 0" in done.out
+
+
+def test_a_file_with_no_run_does_not_clash_with_another_files_run_1(crossfoot, given, tmp_path):
+    (tmp_path / "first.csv").write_text("run,subject,a,b,reported_total\n1,p,2,2,2\n")
+    assert crossfoot("audit", tmp_path / "first.csv", *given("p,1,1,1")).out.startswith("All 2 totals add up.")
+
+
+def test_a_store_that_has_lost_a_table_is_called_damaged(crossfoot, given, tmp_path):
+    store = tmp_path / "a.db"
+    crossfoot("load", *given("p,1,1,1"), "--db", store)
+    with closing(sqlite3.connect(store)) as connection:
+        connection.execute("DROP TABLE judgement_rows")
+    assert "it is damaged" in crossfoot("export", "--out", tmp_path / "pack", "--db", store).err
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_stream_that_was_never_open_leaves_the_exit_status_alone(crossfoot, given, monkeypatch, stream):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, stream, None)
+        status = crossfoot("audit", *given("p,1,1,1")).status
+        getattr(sys, stream).close()
+    assert status == 0

@@ -33,6 +33,8 @@ def messages(rows, settings="", subjects=None, **weights):
         ("rubric_sha256", "s,a,j,74,abc", "", "rubric_changed", "used the rubric abc"),
         ("similarity", "s,a,j,74,0.15", "min_similarity = 0.2", "below_threshold", "0.15, under the threshold of 0.2"),
         ("shown", "s,a,j,74,No", "", "hidden_weight", "left out 100% of the weight: A."),
+        ("shown", "s,a,j,74,nope", "", "invalid_score", "“nope” as yes or no"),
+        ("reported_total", "s,a,j,50,0.50004", 'rounding = "exact"\ntotal_max = 1', "total_mismatch", "(0.50004 of 1)"),
         ("shown_score", "s,a,j,74,90", "", "drawer_mismatch", "“90” for A, but the judge gave 74"),
         ("shown_score", "s,a,j,1,10", "scale = [0, 10]", "drawer_mismatch", "“10” for A, but the judge gave 1"),
         ("reason", "s,a,j,74,x s,a,judge,101,x", "", "invalid_score", "The judge's score for A"),
