@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cli import input_options, terminal
+from cli import input_options, out_file, terminal
 from discovery.embedders import EMBEDDERS, TOP, default_embedder
 from scoring.errors import InputError
 
@@ -60,11 +60,7 @@ def _check(args: argparse.Namespace, threshold: float) -> None:
         raise InputError(f"--threshold {threshold:g} is not a cosine. Give a number from -1 to 1, such as 0.3.")
     if args.top < 1:
         raise InputError(f"--top {args.top} leaves no candidates. Give 1 or more.")
-    if args.out.is_dir() or not args.out.parent.is_dir():
-        raise InputError(f"--out {args.out} must name a file, in a folder that exists.")
-    inputs = (Path(file) for file in (args.charter, args.history, args.network) if file)
-    if args.out.exists() and any(file.exists() and file.samefile(args.out) for file in inputs):
-        raise InputError(f"--out {args.out} is one of the files to be read. Choose another name.")
+    out_file.check(args.out, args.charter, args.history, args.network)
 
 
 def _list(candidates: "pl.DataFrame") -> None:

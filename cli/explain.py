@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cli import input_options, store_option
+from cli import input_options, out_file, quick_start, store_option
 from cli.terminal import progress, remark, say
 from scoring.errors import InputError
 
@@ -32,6 +32,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.out:
+        out_file.check(args.out, args.file, args.rubric, args.subjects, store_option.path(args))
+    quick_start.import_sqlite_utils()
     from scoring.explain.verdict import explain
     from store.questions import by_rubric
     from store.rubric_files import rubric_to_toml
@@ -71,14 +74,6 @@ def _question(args: argparse.Namespace) -> "Question":
             return questions.from_load(db, args.load)
     if args.rubric and (args.criteria or args.scale):
         raise InputError("A rubric has its own criteria and scale. Give --rubric without --criteria and --scale.")
-    if (
-        args.out
-        and args.out.exists()
-        and any(
-            Path(given).resolve() == args.out.resolve() for given in (args.file, args.rubric, args.subjects) if given
-        )
-    ):
-        raise InputError(f"--out would overwrite {args.out}, which is an input. Choose another name.")
     names = next(csv.reader([" ".join((args.criteria or "").splitlines())], skipinitialspace=True), [])
     return questions.from_file(
         args.file,

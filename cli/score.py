@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from cli import input_options, store_option
+from cli import input_options, quick_start, store_option
 from cli.terminal import complain, progress, remark, say
 from scoring.errors import InputError
 
@@ -43,6 +43,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    quick_start.import_sqlite_utils()
     from discovery.outages import Cancelled
     from judges import outcome, runner
     from scoring.summary import counted

@@ -19,6 +19,7 @@ from scoring.values import NANO, is_blank, nanos
 #: What the records' rubric really knows: only the criteria's names, their scale too, or all that was stated.
 Known = Literal["criteria", "scale", "rubric"]
 
+#: Fewer than an audit takes: each weight's range is two linear programmes, which grow with the number of weights.
 MOST_CRITERIA = 50
 
 _USUAL_TOPS = (1, 5, *(10**power for power in range(1, 10)))
@@ -44,7 +45,8 @@ class Readings:
     def __init__(self, records: Records, rubric: Rubric, known: Known) -> None:
         if len(rubric.criteria) > MOST_CRITERIA:
             raise InputError(
-                f"Explain takes up to {MOST_CRITERIA} criteria, and these are {len(rubric.criteria)}. Name fewer."
+                f"Explain takes up to {MOST_CRITERIA} criteria, and these are {len(rubric.criteria)}. Give it the "
+                "sections' subtotals as the parts, or explain one section's subtotal at a time."
             )
         if known != "rubric" and _each_judge_has_a_total(records.judgements):
             rubric = rubric.changed(combine="separate")
@@ -169,7 +171,10 @@ def _scales(numbers: pl.DataFrame, rubric: Rubric) -> Iterator[tuple[Rubric, flo
 
 def _refuse_unusable(table: Table, name: str, known: Known) -> None:
     if not len(table):
-        raise InputError(f"{name} has no reported totals to explain. Name their column with --map reported_total=NAME.")
+        raise InputError(
+            f"{name} has no reported totals to explain. It takes totals that are numbers, for eligible subjects. "
+            "Name their column with --map reported_total=NAME."
+        )
     clashing = table.judgements.filter(state="conflicting")["card"].n_unique()
     if known != "rubric" and not table.enough(len(table) - clashing):
         raise InputError(

@@ -1,4 +1,4 @@
-"""What keeps a weighted sum from the totals: a constant, a negative weight, or weight that is not in the file."""
+"""What keeps a weighted sum from the totals: a constant, a negative weight, a curve, or a part not in the file."""
 
 import math
 from dataclasses import dataclass
@@ -11,6 +11,9 @@ from scoring.explain.search import USUAL_TOTALS, Formula
 from scoring.explain.table import Floats, Table
 from scoring.explain.wording import about, named, total_text
 from scoring.summary import counted
+
+#: With fewer rows to spare, a few more columns can halve the scatter by chance.
+_SPARE_FOR_A_CURVE = 20
 
 
 @dataclass(frozen=True)
@@ -73,15 +76,18 @@ def _exact_line(table: Table, coefficients: Floats) -> Shortfall | None:
 
 def _scatter(table: Table, matrix: Floats, totals: Floats) -> Shortfall | None:
     """The totals scatter around their best line."""
-    coefficients = fitting.least_squares(matrix, totals)
-    spare = len(totals) - matrix.shape[1]
-    if spare < 3 or not totals.var():
+    if len(totals) - matrix.shape[1] < 3 or not totals.var():
         return None
-    noise = float(((totals - matrix @ coefficients) ** 2).sum() / spare)
+    coefficients, noise = _line(matrix, totals)
     explained = max(0, 1 - noise / totals.var(ddof=1))
     # About five standard errors of the share that unrelated columns would seem to explain.
     if explained < max(0.1, 5 * math.sqrt(2 * table.width) / len(totals)):
         return Shortfall("The totals have little or nothing to do with these parts.")
+    if _is_curved(matrix, totals, noise):
+        return Shortfall(
+            "The totals follow these parts, but not as a sum: a row's highest or lowest scores count for more than "
+            "their weights, as under a maximum, a minimum or a product."
+        )
     top = usual_top(float(np.quantile(totals, 0.98)))
     slopes = np.append(np.ones(table.width), 0)
     unsure = math.sqrt(noise * slopes @ np.linalg.pinv(matrix.T @ matrix) @ slopes) / top
@@ -92,9 +98,22 @@ def _scatter(table: Table, matrix: Floats, totals: Floats) -> Shortfall | None:
     if 0.025 < hidden < 0.95 and (rescaled or lacking > 2 * unsure) and coefficients[-1] > -0.05 * top:
         return Shortfall(_hidden_text(hidden), hidden)
     return Shortfall(
-        f"The parts account for {explained:.0%} of the variation in the totals. What is left is typically "
+        f"The parts account for {min(explained, 0.99):.0%} of the variation in the totals. What is left is typically "
         f"{math.sqrt(noise):.2g} either way, which is more than rounding."
     )
+
+
+def _line(matrix: Floats, totals: Floats) -> tuple[Floats, float]:
+    """The coefficients of the best line, and the variance around it."""
+    coefficients = fitting.least_squares(matrix, totals)
+    return coefficients, float(((totals - matrix @ coefficients) ** 2).sum() / (len(totals) - matrix.shape[1]))
+
+
+def _is_curved(matrix: Floats, totals: Floats, noise: float) -> bool:
+    """Whether the parts themselves account for most of the scatter, which is then no sign of an unseen one."""
+    parts = matrix[:, :-1]
+    bent = np.column_stack([matrix, parts.max(axis=1), parts.min(axis=1), parts.var(axis=1), parts.mean(axis=1) ** 2])
+    return len(totals) - bent.shape[1] >= _SPARE_FOR_A_CURVE and _line(bent, totals)[1] < noise / 2
 
 
 def _hidden_share(parts: Floats, lacking: float, noise: float, unsure: float) -> float:

@@ -84,12 +84,18 @@ def test_stored_loads_before_and_after_the_fix(explain, samples):
         ((LEAGUE, *CRITERIA, "--rubric", "tender"), "A rubric has its own criteria"),
         ((LEAGUE, "--criteria", ",".join(f"c{n}" for n in range(51)) + ",teaching"), "up to 50 criteria"),
         (("--load", 99), "no load 99"),
+        ((LEAGUE, *CRITERIA, "--out", "nowhere/rubric.toml"), "folder that exists"),
     ],
 )
 def test_bad_input_is_one_line(crossfoot, samples, words, message):
     done = crossfoot("explain", *words)
     assert (done.status, done.out) == (2, "")
     assert message in done.err.splitlines()[-1]
+
+
+def test_the_store_is_never_overwritten(crossfoot, samples):
+    done = crossfoot("explain", LEAGUE, *CRITERIA, "--out", samples)
+    assert (done.status, "would overwrite" in done.err) == (2, True)
 
 
 def test_the_input_is_never_overwritten(crossfoot, league, tmp_path):

@@ -1,10 +1,11 @@
+import re
 import subprocess
 import sys
 
 import polars as pl
 import pytest
 
-from benchmarks import threshold
+from benchmarks import decoys, threshold
 from discovery import minilm
 from discovery.embedders import MINILM
 from discovery.search import search
@@ -54,6 +55,18 @@ def test_meaning_is_found_and_shared_words_are_passed_over():
     assert set(candidates[:2]) == set(meaning)
     # Sales, which is little but the charter's words, comes after them yet does reach the threshold.
     assert "Band" not in candidates
+
+
+@pytest.mark.model
+def test_the_docs_give_the_measured_share_of_decoys_that_pass():
+    page = (ROOT / "docs" / "discovery.md").read_text(encoding="utf-8")
+    for kind, count in decoys.passing(decoys.similarities()).items():
+        assert re.search(rf"^\| {kind}.* \| {count} \|$", page, re.MULTILINE)
+
+
+def test_the_right_suppliers_in_that_measure_share_no_word_with_their_charter():
+    for charter, suppliers in decoys.CASES.items():
+        assert not set(charter.lower().split()) & set(re.findall(r"\w+", " ".join(suppliers[:2]).lower()))
 
 
 @pytest.mark.model

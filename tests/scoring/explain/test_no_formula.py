@@ -72,6 +72,15 @@ def test_a_formula_that_changes_between_runs(parts, rows_a_run):
     assert [each.formula.weights for each in result.regimes] == [(4, 3, 2, 1), (1, 2, 3, 4)]
 
 
+@pytest.mark.parametrize(
+    "rule", [lambda parts: parts.max(axis=1), lambda parts: parts.min(axis=1), lambda parts: parts.prod(axis=1) / 1e6]
+)
+def test_a_rule_that_is_no_sum_is_not_taken_for_a_hidden_part(rule):
+    parts = np.random.default_rng(0).uniform(20, 100, (200, 4)).round(1)
+    result = explained(frame_of(parts, rule(parts)))
+    assert "but not as a sum" in said(result, "no_formula") and result.hidden_share is None
+
+
 def test_a_formula_for_each_group(parts):
     shares = np.array([SHARES, SHARES[::-1], [0.25] * 4])
     result = explained(frame_of(parts, (parts * shares[ROW % 3]).sum(axis=1), group=ROW % 3))
