@@ -1,8 +1,12 @@
 from contextlib import ExitStack
+from importlib.util import find_spec
 
 import pytest
 
 from tests.browser.driving import chromium, running_app
+
+# `make test` does not install Playwright.
+collect_ignore_glob = [] if find_spec("playwright") else ["test_*.py"]
 
 
 @pytest.fixture(scope="session")
