@@ -14,6 +14,7 @@ import statistics
 import sys
 import tempfile
 import time
+from asyncio.subprocess import PIPE
 from collections import Counter
 from pathlib import Path
 
@@ -38,8 +39,9 @@ class Soak:
 
     async def load(self, *words: str | Path) -> None:
         command = [sys.executable, HERE.parent / "crossfoot.py", "load", *words, "--db", self.store]
-        process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.DEVNULL)
-        assert await process.wait() == 0, "a load failed"
+        process = await asyncio.create_subprocess_exec(*command, stdout=PIPE, stderr=PIPE)
+        _, said = await process.communicate()
+        assert process.returncode == 0, said.decode()
 
     async def keep_loading(self) -> None:
         while time.monotonic() < self.end:

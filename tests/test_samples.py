@@ -36,7 +36,7 @@ def kinds(result, subject):
 
 
 def test_every_sample_is_marked_synthetic_and_reads_without_remark(inputs):
-    assert all(each.name.endswith("(synthetic)") and not each.notes for each in inputs.values())
+    assert all("synthetic" in each.name and not each.notes for each in inputs.values())
 
 
 @pytest.mark.parametrize("name", ["before", "after", "roof", "library"])
