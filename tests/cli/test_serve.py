@@ -21,7 +21,7 @@ def started(store, tmp_path, monkeypatch):
     ("words", "message"),
     [
         (["--host", "0.0.0.0"], "needs sign-in"),
-        (["--host", ""], "needs sign-in"),
+        (["--host", ""], "is empty"),
         (["--host", "::"], "needs sign-in"),
         (["--host", "localhost.example.org"], "needs sign-in"),
         (["--secrets", "absent.toml"], "absent.toml is not"),
