@@ -75,14 +75,14 @@ def wins(suffix: str = "") -> pl.Expr:
 def _new_winners(pairs: pl.DataFrame) -> pl.DataFrame:
     """For each series, the first run with another winner: its new winner, or else the one who no longer ties."""
     changed = pairs.filter(wins() != wins("_before"))
-    return changed.sort("turn", ~wins(), "subject").unique("baseline", keep="first", maintain_order=True)
+    return changed.sort("pair", ~wins(), "subject").unique("baseline", keep="first", maintain_order=True)
 
 
 def _furthest_moves(pairs: pl.DataFrame) -> pl.DataFrame:
     """For each subject, the run in which its place is furthest from the baseline's."""
     moved = pairs.filter(_place != _place_before)
-    nearness = pl.col("turn").cast(pl.Int64) - (_place - _place_before).abs() * run_pairs.ROWS
-    return moved.filter(nearness == nearness.min().over("row_before"))
+    nearness = pl.col("pair") - (_place - _place_before).abs() * run_pairs.ROWS
+    return moved.filter(nearness == nearness.min().over("baseline", "subject"))
 
 
 def _explained(
@@ -90,11 +90,11 @@ def _explained(
 ) -> pl.DataFrame:
     total, total_before = (scorecards["total_bp"].gather(changes[row]) for row in ("row", "row_before"))
     is_rank = _kind.is_in(["winner_changed", "rank_changed"])
-    turns = pairs.join(changes.filter(is_rank), on="row", how="semi")["turn"].unique()
-    rivals = run_pairs.with_rivals(pairs.filter(pl.col("turn").is_in(turns.implode())))
+    moved = pairs.join(changes.filter(is_rank), on=["row", "row_before"], how="semi")["pair"].unique()
+    rivals = run_pairs.with_rivals(pairs.filter(pl.col("pair").is_in(moved.implode())))
     changes = changes.join(
-        rivals.select("row", "place", "place_before", "partial", "rival", "rival_before"),
-        on="row",
+        rivals.select("row", "row_before", "place", "place_before", "partial", "rival", "rival_before"),
+        on=["row", "row_before"],
         how="left",
         maintain_order="left",
     ).with_columns(

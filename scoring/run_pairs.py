@@ -2,7 +2,8 @@
 
 A series is the runs of one group under one rubric, and of one judge where judges are kept separate. Each run is set
 beside the series' baseline: the run that scored most subjects, or the earliest of those. Places are counted among the
-subjects that the two share, so an absence moves nobody, and a partial run hides nothing that the full ones show.
+subjects that the two share, so an absence moves nobody, and a partial run hides nothing that the full ones show. A run
+with subjects that the baseline lacks is also set beside the runs that would be those subjects' own baselines.
 
 A `row` is a scorecard's place in the frame that was given.
 """
@@ -13,6 +14,8 @@ from scoring.names import natural
 from scoring.values import MICRO, wide
 
 ROWS = 2**32
+#: Comparing every run with every other would grow with the square of their number.
+_MOST_FURTHER_BASELINES = 3
 
 
 def lined_up(scorecards: pl.DataFrame) -> pl.DataFrame:
@@ -38,22 +41,45 @@ def lined_up(scorecards: pl.DataFrame) -> pl.DataFrame:
 
 
 def beside_baseline(lined: pl.DataFrame) -> pl.DataFrame:
-    """A row for each subject that a later run shares with its baseline, with its `place` in each.
+    """A row for each subject that a later run shares with a baseline, with its `place` in each.
 
-    Columns of the baseline's scorecard end in `_before`. `partial` says that one of the two runs had other subjects.
+    `pair` numbers the pairs of runs. Columns of the baseline's scorecard end in `_before`. `partial` says that one of
+    the two runs had other subjects.
     """
     is_baseline = pl.col("turn") == pl.col("baseline")
     before = lined.filter(is_baseline).drop("turn", "runs")
-    pairs = lined.filter(~is_baseline).join(before, on=["baseline", "subject"], suffix="_before")
-    pairs = pairs.with_columns(partial=pl.len().over("turn") < pl.col("size_before"))
+    later = lined.filter(~is_baseline)
+    pairs = later.with_columns(pair=pl.col("turn").cast(pl.Int64)).join(
+        before, ["baseline", "subject"], suffix="_before"
+    )
+    if pairs.height < later.height:
+        strays = later.join(before, on=["baseline", "subject"], how="anti")
+        pairs = pl.concat([pairs, _beside_each_other(later, strays).select(pairs.columns)])
+    pairs = pairs.with_columns(partial=pl.len().over("pair") < pl.col("size_before"))
     if not pairs["partial"].any():
         return pairs.with_columns(place="rank", place_before="rank_before")
-    turn = pl.col("turn").cast(pl.Int64)
+    pair = pl.col("pair")
 
     def place(rank: str) -> pl.Expr:
-        return (turn * ROWS + pl.col(rank)).rank("min").cast(pl.Int64) - turn.rank("min") + 1
+        return (pair * ROWS + pl.col(rank)).rank("min").cast(pl.Int64) - pair.rank("min") + 1
 
     return pairs.with_columns(place=place("rank"), place_before=place("rank_before"))
+
+
+def _beside_each_other(later: pl.DataFrame, strays: pl.DataFrame) -> pl.DataFrame:
+    """The further pairs. `strays` are the scorecards whose subject is not in the series' baseline."""
+    turn, home = pl.col("turn").cast(pl.Int64), pl.col("home")
+    fullest_first = turn - pl.col("size").cast(pl.Int64) * ROWS
+    partners = (
+        strays.select("turn", home=fullest_first.min().over("baseline", "subject"))
+        .unique()
+        .filter(home % ROWS != turn)
+        .sort("turn", "home")
+        .filter(pl.int_range(pl.len()).over("turn") < _MOST_FURTHER_BASELINES)
+        .select("turn", home=home % ROWS, pair=pl.int_range(pl.len()) + pl.lit(later["turn"]).max() + 1)
+    )
+    homes = later.with_columns(home=turn)
+    return later.join(partners, on="turn").join(homes, on=["home", "subject"], suffix="_before")
 
 
 def extremes(lined: pl.DataFrame) -> pl.DataFrame:
@@ -72,12 +98,12 @@ def extremes(lined: pl.DataFrame) -> pl.DataFrame:
 
 def with_rivals(pairs: pl.DataFrame) -> pl.DataFrame:
     """Add `rival` and `rival_before`: the rows of the subject that passed it, or that it passed, from furthest away."""
-    lined = pairs.sort("turn", "place", "place_before", "subject")
+    lined = pairs.sort("pair", "place", "place_before", "subject")
     index = pl.int_range(pl.len(), dtype=pl.Int64)
     # Those above a subject lie before it, so a running extreme finds the one that used to stand lowest.
-    standing = pl.col("turn").rank("min").cast(pl.Int64) + pl.col("place_before")
+    standing = pl.col("pair").rank("min").cast(pl.Int64) + pl.col("place_before")
     packed = standing * ROWS + index
-    level = pl.col("turn").cast(pl.Int64) * ROWS + pl.col("place")
+    level = pl.col("pair") * ROWS + pl.col("place")
     first = level.rank("min").cast(pl.Int64) - 1
     passed_by = packed.cum_max().gather((first - 1).clip(0))
     passed = packed.cum_min(reverse=True).gather(first)

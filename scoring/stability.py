@@ -75,7 +75,7 @@ class Stability:
                 f"The {self.runs.height} runs have no subject with a total in common, so there is nothing to compare."
             )
         changes = across_runs.explained(self.audit.scorecards, self.audit.cells, lined, pairs)
-        compared = pairs["turn"].n_unique() + 1
+        compared = self.cards["turn"].gather(pl.concat([pairs["row"], pairs["row_before"]])).n_unique()
         if "winner_changed" in changes["kind"]:
             said = self._new_winner(changes.row(by_predicate=pl.col("kind") == "winner_changed", named=True))
         elif lined["subject"].n_unique() == 1:
@@ -95,8 +95,9 @@ class Stability:
         card = self.cards.row(change["row"], named=True)
         level = change["rival"] is not None and self.cards["rank"][change["rival"]] == card["rank"]
         verb = "loses" if change["place"] != 1 or not card["eligible"] else "ties for" if level else "takes"
+        place = "first place among the shared subjects" if change["partial"] else "first place"
         return (
-            f"The winner changes: {card['subject']} {verb} first place in {card['title']}{self._on(change)}. "
+            f"The winner changes: {card['subject']} {verb} {place} in {card['title']}{self._on(change)}. "
             f"Of the {self.runs.height} runs, {tally}."
         )
 

@@ -62,6 +62,12 @@ def test_a_partial_run_does_not_hide_a_change_between_full_ones():
     assert ("winner_changed", "B", "3") in changes(result)
 
 
+def test_subjects_that_the_baseline_lacks_are_compared_between_the_runs_that_have_them():
+    result = runs({"A": 9, "B": 1, "C": 2}, {"B": 1, "D": 3, "E": 4}, {"B": 1, "D": 4, "E": 3})
+    assert changes(result) == [("rank_changed", "D", "3"), ("rank_changed", "E", "3"), ("winner_changed", "D", "3")]
+    assert result.findings["message"][0].startswith("It comes first in run 3, ahead of E, the winner of run 2.")
+
+
 def test_the_criterion_is_the_one_that_did_most_in_the_direction_of_the_change():
     # a adds 3 * 10, b adds 1 * 25, and c, which moves furthest, takes away 1 * 26.
     scores = "run,subject,criterion,score\n1,A,a,0\n1,A,b,0\n1,A,c,26\n2,A,a,10\n2,A,b,25\n2,A,c,0"
@@ -102,8 +108,11 @@ def test_changes_follow_the_definition_in_any_order_of_rows(scores, random):
     def place(name, run, shared):
         return sum(run[other] > run[name] for other in shared)
 
-    baseline, moved, new_winner = max(scores, key=len), set(), False
-    for run in scores:
+    def fullest(name):
+        return max((run for run in scores if name in run), key=len)
+
+    moved, new_winner = set(), False
+    for run, baseline in [(run, other) for run in scores for other in (max(scores, key=len), *map(fullest, run))]:
         shared = run.keys() & baseline.keys()
         places = {name: (place(name, baseline, shared), place(name, run, shared)) for name in shared}
         moved |= {name for name, (before, now) in places.items() if before != now}

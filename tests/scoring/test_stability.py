@@ -11,6 +11,12 @@ from tests.scoring.test_across_runs import TIERS, runs
     [
         ([{"A": 1}], "There is only one run under this rubric, so there is nothing to compare."),
         ([{"A": 1}, {"B": 1}], "The 2 runs have no subject with a total in common, so there is nothing to compare."),
+        (
+            [{"A": 9, "B": 1, "C": 2}, {"D": 3, "E": 4, "F": 9}, {"D": 4, "E": 3}],
+            "The winner changes: D takes first place among the shared subjects in run 3, on a. Of the 3 runs, A is "
+            "first in 1, D is first in 1 and F is first in 1. The runs did not all score the same subjects, so each "
+            "is compared on those that it shares.",
+        ),
         ([{"A": 1}, {"A": 3}], "One subject was scored, in 2 runs; totals move by up to 2.00."),
         ([{"A": 2, "B": 1}] * 2, "The winner is the same in 2 of 2 runs; no rank changes, and no total moves."),
         (
