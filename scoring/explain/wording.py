@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from scoring.explain.table import Floats, Table
 from scoring.records import DEFAULT_NAMES
+from scoring.stability import and_listed
 
 _MOST_NAMES = 10
 
@@ -23,9 +24,7 @@ def total_text(total: float) -> str:
 
 
 def joined(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMES:
-        return f"{', '.join(names[: _MOST_NAMES - 1])} and {len(names) - _MOST_NAMES + 1:,} more"
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return and_listed(names, _MOST_NAMES)
 
 
 def named(table: Table, places: Sequence[int]) -> str:

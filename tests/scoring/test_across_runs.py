@@ -112,7 +112,8 @@ def test_changes_follow_the_definition_in_any_order_of_rows(scores, random):
         return max((run for run in scores if name in run), key=len)
 
     moved, new_winner = set(), False
-    for run, baseline in [(run, other) for run in scores for other in (max(scores, key=len), *map(fullest, run))]:
+    pairs = [(run, other) for run in scores for other in (max(scores, key=len), *map(fullest, run))]
+    for run, baseline in pairs:
         shared = run.keys() & baseline.keys()
         places = {name: (place(name, baseline, shared), place(name, run, shared)) for name in shared}
         moved |= {name for name, (before, now) in places.items() if before != now}
