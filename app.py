@@ -31,7 +31,7 @@ def draw(view: View) -> None:
     ranking.show(view)
 
     text.heading("Export", "These tables rebuild every total in a spreadsheet.")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="medium"):
         for name, table in TABLES.items():
             widgets.download(f"{name.title()} CSV", partial(table, view.audit), f"{name}.csv")
 

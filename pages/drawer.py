@@ -6,10 +6,10 @@ import streamlit as st
 from scoring.drawer import Drawer
 from scoring.results import KEY, Audit
 from store import exports
-from ui import award, card_choice, frame, links, reviews, text, widgets
+from ui import card_choice, frame, links, reviews, text, widgets
 from ui.card_choice import Choices
 from ui.charts.waterfall import waterfall
-from ui.drawer import panels, rows
+from ui.drawer import award, panels, rows
 from ui.view import View
 
 ROWS_AT_A_TIME = 25
@@ -37,14 +37,12 @@ def draw(view: View) -> None:
     judgements = rows.judgements_of(drawer, shown)
     panels.side_by_side(drawer, shown, judgements)
     if len(drawer.steps) > 1:
-        text.heading(
-            "From the rows to the total", "Every step is computed; only a reported total is the system's claim."
-        )
+        text.heading("From the rows to the total", "Every step is computed, except the total that was reported.")
         widgets.chart(waterfall(drawer.steps), "waterfall")
     text.heading("Every point of weight", rows.how_combined(drawer))
     rows.every_row(drawer, shown, judgements)
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         widgets.download("Rows CSV", lambda: exports.contributions(drawer.audit), "contributions.csv")
         widgets.download("Judgements CSV", lambda: exports.judgements(drawer.audit), "judgements.csv")
         widgets.download("Findings CSV", lambda: exports.findings(drawer.audit), "findings.csv")

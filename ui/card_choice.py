@@ -1,6 +1,6 @@
 """Choosing a run, or one scorecard in it. The URL holds the choice, as `ui.links.CARD` spells it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -73,9 +73,7 @@ def draw(view: View, choices: Choices, card: Card) -> None:
         choices.go(card, **{kept: card[kept] for kept in ("group", "load", "run")}, **{name: option})
 
     with st.container(horizontal=True):
-        # A file without groups or runs is given one of each, which is nothing to choose or to read.
-        if choices.groups.len() > 1 or card["group"] != DEFAULT_NAMES["group"]:
-            widgets.select("Group", choices.groups, card["group"], lambda group: choices.go(card, group=group))
+        select_group(choices.groups, card["group"], lambda group: choices.go(card, group=group))
         if len(runs) > 1 or card["run"] != DEFAULT_NAMES["run"]:
             widgets.select("Run", list(runs), f"{card['load']} {card['run']}", to_run, run_name)
         if card["judge"] is not None:
@@ -84,6 +82,12 @@ def draw(view: View, choices: Choices, card: Card) -> None:
         if "subject" in choices.fields:
             rivals = ranked(view.stamp, card["contest"], choices.cards)
             widgets.select("Subject", rivals["subject"], card["subject"], partial(within_run, "subject"))
+
+
+def select_group(groups: pl.Series, current: str, chosen: Callable[[str], None]) -> None:
+    """A file without groups is given one, which is nothing to choose or to read."""
+    if groups.len() > 1 or current != DEFAULT_NAMES["group"]:
+        widgets.select("Group", groups, current, chosen)
 
 
 @st.cache_resource(show_spinner=False, max_entries=8)

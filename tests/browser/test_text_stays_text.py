@@ -122,7 +122,7 @@ def test_text_stays_text_on_every_page(samples, serve, page, bait):
     for field in ("subject 1", "label a", "judge 1", "reason", "quote", "missing_evidence", "tier"):
         assert marked(field, bait) in shown["drawer"]
     assert marked("subject 1", bait) in shown["findings"]
-    assert "=subject 1+1 **bait**" in shown[""]
+    assert f"=subject…{marked('subject 1', bait)[-24:]}" in shown[""]
     assert crashes == []
     assert [url for url in asked if not url.removeprefix("blob:").startswith(f"{address}/")] == []
     assert [url for url in asked if url.endswith("/bait")] == []

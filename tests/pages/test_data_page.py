@@ -1,3 +1,5 @@
+import json
+import re
 import shlex
 
 import pytest
@@ -22,6 +24,10 @@ def labelled(elements, label):
     return next((each for each in elements if each.label == label), None)
 
 
+def tile(page, label):
+    return re.search(f">{label}</span><strong[^>]*>(.*?)<", page_text(page))[1]
+
+
 def stored(path):
     with database.reading(path) as db:
         return loads.all_loads(db)
@@ -31,7 +37,7 @@ def test_a_sheet_is_checked_and_then_loaded(store):
     page = uploaded(("bids.csv", SHEET.encode("cp1252")))
     assert "semicolons, in Windows-1252; 2 rows" in page_text(page)
     assert "1 of 2 totals" in page_text(page)
-    assert {each.label: each.value for each in page.metric}["Invalid"] == "1"
+    assert tile(page, "Invalid") == "1"
     assert stored(store) == []
 
     page = labelled(page.button, "Load").click().run()
@@ -87,7 +93,7 @@ def test_a_sheet_is_chosen_from_a_workbook(store):
     )
     page = labelled(uploaded(("book.xlsx", book)).selectbox, "Sheet").select("June").run()
     assert page.code[0].value.endswith("--sheet June")
-    assert page.metric[0].value == "2"
+    assert tile(page, "Scorecards") == "2"
 
 
 def test_an_ambiguous_number_is_settled_on_the_page(store):
@@ -107,10 +113,46 @@ def test_one_bad_file_stops_them_all(store, content, said):
     assert labelled(page.button, "Load") is None
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.csv", b"subject;quality\nA;1,234\n", "decimal mark, under Decimal mark."),
+        ("a.csv", "subject,quality\nMüller,1\n".encode("cp1252"), "name its encoding under Encoding."),
+        ("a.csv", b"subject,methodology,track_record\nA,1,1\n", "Give a subjects file under Subjects."),
+        ("log.eval", saving.inspect_eval(saving.inspect_sample("A", marks={"a": 4})), "load it with a rubric"),
+    ],
+    ids=["decimal", "encoding", "subjects", "rubric"],
+)
+def test_advice_names_a_control_and_not_an_option(store, name, content, advice):
+    said = page_text(uploaded((name, content)))
+    assert advice in said
+    assert not re.search(" --(map|rubric|subjects|sheet|encoding|decimal)", said)
+
+
+def test_a_loads_notes_do_not_name_the_servers_folders(store, crossfoot, tmp_path):
+    log = tmp_path / "log.eval"
+    log.write_bytes(saving.inspect_eval(saving.inspect_sample("A", marks={"a": 4})))
+    crossfoot("load", str(log))
+    said = page_text(open_page("pages/data.py"))
+    assert "log.eval states no weights" in said
+    assert str(tmp_path) not in said
+
+
+@pytest.mark.xfail(strict=True, reason="A preview holds nested metadata to the limit on a cell")
+def test_a_score_with_thousands_of_metadata_items_is_loaded_and_opens(store):
+    metadata = {f"item {number}": {"text": "x" * 200} for number in range(6700)}
+    line = {"subject": "S", "criteria": [{"criterion": "a", "score": 80, "reason": "Whole", "metadata": metadata}]}
+    page = uploaded(("scores.jsonl", json.dumps(line).encode()))
+    assert page.dataframe[0].proto.ByteSize() < 100_000
+    labelled(page.button, "Load").click().run()
+    drawer = page_text(open_page("pages/drawer.py"))
+    assert "Whole" in drawer and "80.00" in drawer
+
+
 def test_a_load_is_removed_only_once_that_is_confirmed(samples):
     before = stored(samples)
     page = open_page("pages/data.py", load="3")
-    assert before[2].sources[0].sha256 in page.dataframe[1].value["SHA-256"].to_list()
+    assert before[2].sources[0].sha256 in page_text(page)
     page = labelled(page.button, "Remove this load").click().run()
     assert stored(samples) == before
     labelled(page.button, "Remove").click().run()

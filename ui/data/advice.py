@@ -5,6 +5,11 @@
 """
 
 import re
+from collections.abc import Sequence
+
+from ui import text
+
+_MOST_NOTES = 20
 
 _CONTROLS = {
     r"with --sheet": "under Sheet",
@@ -34,3 +39,9 @@ def for_page(message: str) -> str:
     for option, control in _CONTROLS.items():
         message = re.sub(option, control, message)
     return message
+
+
+def show(notes: Sequence[str]) -> None:
+    if notes:
+        more = [f"And {len(notes) - _MOST_NOTES:,} more."] if notes[_MOST_NOTES:] else []
+        text.note("\n".join([*map(for_page, notes[:_MOST_NOTES]), *more]))

@@ -44,8 +44,7 @@ def check(files: Sequence[SourceFile], subjects: SourceFile | None, choices: Cho
             text.Tile("Ignored", f"{count - invalid:,}", tone="warning" if count - invalid else "plain"),
         ]
     )
-    for note in inputs.notes[:20]:
-        text.note(advice.for_page(note))
+    advice.show(inputs.notes)
     if count:
         with st.expander(f"{counted(count, 'row')} will be kept as typed, and not counted"):
             widgets.table(

@@ -76,12 +76,10 @@ def _sources(load: Load) -> None:
         for name, role, sha256 in widgets.page_of(files, _ROWS_AT_A_TIME, "files", "Files").iter_rows()
     )
     st.html(text.table((tag("th", head) for head in _FILES), lines))
-    if load.options:
-        text.note(f"Read with {shlex.join(load.options)}")
-    for note in load.notes[:20]:
-        for source in load.sources:
-            note = note.replace(source.name, _short(source.name))
-        text.note(advice.for_page(note))
+    notes = list(load.notes)
+    for source in load.sources:
+        notes = [note.replace(source.name, _short(source.name)) for note in notes]
+    advice.show([f"Read with {shlex.join(load.options)}", *notes] if load.options else notes)
 
 
 @st.dialog("Remove this load?")

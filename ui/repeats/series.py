@@ -10,7 +10,7 @@ import streamlit as st
 from scoring.results import SERIES, Audit
 from scoring.stability import Stability
 from scoring.summary import counted
-from ui import links, text, widgets
+from ui import card_choice, links, text, widgets
 from ui.view import View
 
 Result = TypeVar("Result")
@@ -77,7 +77,7 @@ def choose(view: View) -> Series:
         section = {key: value for key, value in st.query_params.items() if key == SECTION}
         st.query_params.from_dict(links.scope() | section | {"group": name})
 
-    widgets.select("Group", listed["group"].unique(maintain_order=True), group, go)
+    card_choice.select_group(listed["group"].unique(maintain_order=True), group, go)
     rubrics = {
         str(load): sha for load, sha in listed.filter(group=group).sort(-pl.col("load"))["load", "rubric_sha256"].rows()
     }

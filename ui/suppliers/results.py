@@ -14,15 +14,14 @@ from ui.score import subjects
 if TYPE_CHECKING:
     from discovery.search import Search
 
+_TWO_LINES = 56
 _COLUMNS = {
     "Position": st.column_config.NumberColumn(width=70, help="Retrieval: the place in this list, from 0."),
     "Similarity": st.column_config.NumberColumn(
         format="%.3f", width=80, help="Retrieval: the cosine between the charter and the nearest description."
     ),
-    "Similar names": st.column_config.TextColumn(
-        width="medium", help="These may be the same firm. They were not merged."
-    ),
-    "Description": st.column_config.TextColumn(width="large"),
+    "Similar names": st.column_config.TextColumn(width=150, help="These may be the same firm. They were not merged."),
+    "Description": st.column_config.TextColumn(width=350),
 }
 
 
@@ -63,6 +62,8 @@ def choose(candidates: pl.DataFrame) -> pl.DataFrame:
         _readable(candidates),
         hide_index=True,
         column_config=_COLUMNS,
+        row_height=_TWO_LINES,
+        height=540 if candidates.height > 8 else "content",
         on_select="rerun",
         selection_mode="multi-row",
         selection_default={"selection": {"rows": list(range(candidates.height))}},
@@ -109,7 +110,7 @@ def left_out(found: "Search", threshold: float, top: int) -> None:
     ):
         if rows.height:
             with st.expander(f"{label}: {rows.height:,}"):
-                widgets.table(_readable(rows), name, column_config=_COLUMNS)
+                widgets.table(_readable(rows), name, column_config=_COLUMNS, row_height=_TWO_LINES)
 
 
 def _readable(rows: pl.DataFrame) -> pl.DataFrame:

@@ -43,7 +43,7 @@ def _record(entries: pl.DataFrame, last: Row) -> None:
     heads = (tag("th", head) for head in ("Awarded to", "Decision", "The ranking then"))
     shown = entries.reverse().head(_MOST_ENTRIES).iter_rows(named=True)
     lines = (_line(entry, stands=entry["entry"] == last["entry"]) for entry in shown)
-    st.html(tag("table.cf-table.cf-awards", tag("thead", tag("tr", *heads)), tag("tbody", *lines)))
+    st.html(text.table(heads, lines, "cf-awards"))
 
 
 def _line(entry: Row, *, stands: bool) -> Markup:
