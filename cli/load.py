@@ -3,7 +3,7 @@
 import argparse
 from dataclasses import replace
 
-from cli import input_options, store_option
+from cli import input_options, quick_start, store_option
 from cli.terminal import progress, remark, say
 
 
@@ -14,6 +14,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    quick_start.import_sqlite_utils()
     from scoring.summary import answer, counted
     from store import database, loads
 

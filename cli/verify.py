@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from cli import store_option
+from cli import quick_start, store_option
 from cli.terminal import progress, say
 
 
@@ -14,6 +14,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    quick_start.import_sqlite_utils()
     with progress("Verifying"):
         if args.pack is None:
             from store import database

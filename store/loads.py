@@ -197,10 +197,3 @@ def find(db: Database, number: int) -> Load:
 def open_load(db: Database, number: int) -> Audit:
     """A stored load, audited again from its rows, so that nothing shown rests on a stored total."""
     return audit(rows.stored_records(db, number), check_total_max=False).as_load(number)
-
-
-def open_all(db: Database) -> Audit:
-    stored = all_loads(db)
-    if not stored:
-        raise InputError("The store is empty. Load a file first.")
-    return merge([open_load(db, each.id) for each in stored])

@@ -11,7 +11,9 @@ from streamlit.testing.v1 import AppTest
 
 from scoring.audit import audit
 from scoring.records import DEFAULT_NAMES, Records
+from scoring.results import merge
 from scoring.rubric import parse_rubric
+from store import loads
 from store.inputs import SourceFile
 from store.reading import read_inputs
 
@@ -48,6 +50,10 @@ def inputs(judgements, rubric, subjects=None, name="scores.csv"):
     """From long or wide CSV text, through the readers, ready for `store.loads.load`."""
     listed = None if subjects is None else SourceFile("subjects.csv", csv(subjects), "subjects")
     return read_inputs([SourceFile(name, csv(judgements))], rubric, listed)
+
+
+def open_all(db):
+    return merge([loads.open_load(db, each.id) for each in loads.all_loads(db)])
 
 
 def by_subject(result, column):

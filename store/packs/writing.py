@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -51,10 +52,17 @@ def write_zip(pack: Pack, file: IO[bytes], format: Format = "csv") -> Manifest:
 
 
 def _write_folder(pack: Pack, folder: Path, format: Format) -> Manifest:
-    hashes = {}
-    for path, pieces in contents.files(pack, format).items():
+    files = contents.files(pack, format)
+
+    def put(path: str) -> str:
         with _created(folder / path) as file:
-            hashes[path] = contents.sha256_of(pieces(), file.write)
+            return contents.sha256_of(files[path](), file.write)
+
+    # The sources come through the store's connection, which is bound to this thread.
+    derived = [path for path in files if path not in pack.sources]
+    with ThreadPoolExecutor(2) as pool:
+        made = pool.map(put, derived)
+        hashes = {path: put(path) for path in pack.sources} | dict(zip(derived, made, strict=True))
     written = contents.manifest_of(pack, format, hashes)
     (folder / manifest.NAME).write_bytes(written.content)
     return written

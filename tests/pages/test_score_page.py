@@ -4,8 +4,8 @@ import time
 import polars as pl
 import pytest
 
-from store import database, jobs, loads
-from tests.builders import open_page, page_text
+from store import database, jobs
+from tests.builders import open_all, open_page, page_text
 from tests.servers import ModelServer
 from ui import access
 
@@ -68,7 +68,7 @@ def test_one_subject_again_keeps_the_groups_prices_and_raises_no_false_alarm(sam
     load = ended(samples).load_id
     assert len(server.calls) == 2
     with database.reading(samples) as db:
-        fresh = loads.open_all(db).only(load=load)
+        fresh = open_all(db).only(load=load)
     # Another bid's 9,600,000 is the lowest price: 0.4 * 8000, and 0.6 * 8000 for two scores of 4.
     assert fresh.scorecards.filter("eligible").select("subject", "total_bp").rows() == [("Brackwell Builders", 8000)]
     assert not {"subject_absent", "winner_changed", "rank_changed"} & set(fresh.finding_counts)
@@ -83,7 +83,7 @@ def test_candidates_from_the_suppliers_page(store, server):
     ended(store)
     assert [call.fields for call in server.calls] == [{"charter": "Vaccines", "description": "Haulage"}]
     with database.reading(store) as db:
-        assert loads.open_all(db).scorecards.select("group", "source", "total_bp").rows() == [("Cold", "web", 400)]
+        assert open_all(db).scorecards.select("group", "source", "total_bp").rows() == [("Cold", "web", 400)]
 
 
 def test_a_cancelled_job_has_no_totals_and_is_finished_from_another_tab(samples, server):

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 import streamlit as st
 
-from store import awards, database, loads, reviews
-from tests.builders import ROOT, open_page, page_text
+from store import awards, database, reviews
+from tests.builders import ROOT, open_all, open_page, page_text
 from tests.sign_in import write_secrets
 from ui import access
 
@@ -128,7 +128,7 @@ def test_an_award_made_meanwhile_is_not_replaced_unseen(samples):
     labelled(page.text_area, "Rationale").set_value("Within budget")
     labelled(page.checkbox, "We have seen").check()
     with database.writing(samples) as db:
-        audit = loads.open_all(db)
+        audit = open_all(db)
         top = audit.scorecards.filter(group=CORVANE["group"], run="1", rank=1)["card"].item()
         awards.record(db, audit, top, committee="Another board", by="somebody")
     assert "recorded meanwhile" in page_text(labelled(page.button, "Record the award").click().run())

@@ -15,7 +15,7 @@ from store import awards, database, exports, loads, reviews
 from store.first_run import add_samples
 from store.inert import restored
 from tests import builders
-from tests.builders import inputs, rubric
+from tests.builders import inputs, open_all, rubric
 
 RUBRIC = rubric(a=1, b=1)
 FIRST = """
@@ -38,12 +38,12 @@ def load(path, text):
 
 def review(path, status, note="", **which):
     with database.writing(path) as db:
-        reviews.record(db, loads.open_all(db).findings.filter(**which), status, note, "auditor@example.org")
+        reviews.record(db, open_all(db).findings.filter(**which), status, note, "auditor@example.org")
 
 
 def reviewed(path, *columns):
     with database.reading(path) as db:
-        findings = loads.open_all(db).findings
+        findings = open_all(db).findings
         standing = reviews.standing(reviews.matched(db, findings, reviews.LEDGER.read(db)), findings.height)
     return sorted(findings.hstack(standing).filter(pl.col("status") != "open").select(columns).rows())
 
@@ -51,7 +51,7 @@ def reviewed(path, *columns):
 def test_the_latest_review_stands_and_no_score_changes(path):
     load(path, FIRST)
     with database.reading(path) as db:
-        before = exports.totals(loads.open_all(db))
+        before = exports.totals(open_all(db))
     review(path, "confirmed", "Seen", group="G")
     review(path, "fixed", " In release 2 ", subject="Acme")
     assert reviewed(path, "subject", "status", "note") == [
@@ -62,7 +62,7 @@ def test_the_latest_review_stands_and_no_score_changes(path):
     assert reviewed(path, "subject") == [("Acme",)]
     with database.reading(path) as db:
         assert reviews.LEDGER.read(db)["entry"].to_list() == [1, 2, 3, 4]
-        assert exports.totals(loads.open_all(db)).equals(before)
+        assert exports.totals(open_all(db)).equals(before)
 
 
 def test_a_review_follows_its_run_through_reloading_and_not_to_another(path):
@@ -88,7 +88,7 @@ def test_a_review_survives_a_longer_file_in_another_order(path):
 def test_two_judges_findings_on_one_criterion_are_reviewed_apart(path):
     load(path, "subject,judge,criterion,score\nAcme,J1,a,120\nAcme,J2,a,130\nAcme,J3,a,50\nAcme,J3,b,50")
     with database.writing(path) as db:
-        findings = loads.open_all(db).findings
+        findings = open_all(db).findings
         reviews.record(db, findings.head(1), "dismissed", "", "auditor")
     assert findings.height == 2
     assert reviewed(path, "message") == [(findings["message"][0],)]
@@ -191,7 +191,7 @@ def test_a_sample_tender_is_awarded_once_to_its_second_bid(path):
     add_samples(path)
     with database.reading(path) as db:
         (entry,) = awards.LEDGER.read(db).to_dicts()
-        totals = loads.open_all(db).scorecards.filter(group=entry["group"]).group_by("subject").agg(pl.sum("total_bp"))
+        totals = open_all(db).scorecards.filter(group=entry["group"]).group_by("subject").agg(pl.sum("total_bp"))
     assert entry["rank"] == 2
     assert entry["subject"] == totals.sort("total_bp")["subject"][-1], "as its rationale says"
 
@@ -259,7 +259,7 @@ from tests.builders import inputs, rubric
 
 path, job = Path(sys.argv[1]), sys.argv[2]
 with database.reading(path) as db:
-    findings = loads.open_all(db).findings
+    findings = open_all(db).findings
 ready = inputs("group,run,subject,a,b\\n" + "\\n".join(f"G,{job},S{n},1,2" for n in range(3000)), rubric(a=1, b=1))
 print(flush=True)
 input()

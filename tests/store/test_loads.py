@@ -10,7 +10,7 @@ from scoring.errors import InputError
 from store import bulk, database, exports, first_run, loads, sources
 from store.location import default_path
 from store.samples import sample_inputs
-from tests.builders import csv, inputs, rubric
+from tests.builders import csv, inputs, open_all, rubric
 
 RUBRIC = rubric(a=1, b=1)
 MONDAY = "subject,a,b,reported_total\np,80,68,85\nq,n/a,high,"
@@ -56,7 +56,7 @@ def test_any_text_comes_back_whole(store):
     awkward = "a\x00b ÿ '; DROP TABLE loads; -- \x1f 屋根\r\nend"
     loads.load(store, inputs(f'subject,criterion,score,reason\n007,a,1,"{awkward}"\n{"9" * 30},a,1,', RUBRIC))
     with database.reading(store) as db:
-        rows = loads.open_all(db).recorded_rows()
+        rows = open_all(db).recorded_rows()
     assert rows.select("subject", "reason").rows() == [("007", awkward), ("9" * 30, None)]
 
 
@@ -83,7 +83,7 @@ def test_a_later_load_joins_as_a_further_run_and_leaves_again(store):
     assert sql(store, "SELECT run, total_bp FROM totals WHERE subject = 'p'") == [("1", 7400), ("1 (2)", 1000)]
     assert sql(store, "SELECT subject FROM findings WHERE kind = 'unstable_total'") == [("p",)]
     with database.reading(store) as db:
-        assert sorted(loads.open_all(db).findings["message"]) == sorted(
+        assert sorted(open_all(db).findings["message"]) == sorted(
             m for (m,) in sql(store, "SELECT message FROM findings")
         )
 

@@ -8,7 +8,7 @@ import polars as pl
 from store import awards, database, loads, reviews
 from store.inputs import SourceFile
 from store.reading import read_inputs
-from tests.builders import csv, inputs, rubric
+from tests.builders import csv, inputs, open_all, rubric
 
 RUBRIC = rubric('name = "Roof"\neligibility = { max_price = "1000" }', plan=3, record=1)
 SCORES = """
@@ -32,7 +32,7 @@ def fill(store):
     again = "group,subject,plan,record\nNorth,Acme,50,40\nNorth,Birch,90,60"
     loads.load(store, inputs(again, RUBRIC, BIDS, name="again.csv"))
     with database.writing(store) as db:
-        whole = loads.open_all(db)
+        whole = open_all(db)
         reviews.record(db, whole.findings.filter(kind="total_mismatch"), "confirmed", "=Asked the vendor", "Reviewer")
         (card,) = whole.scorecards.filter(subject="Birch", run="1")["card"]
         awards.record(db, whole, card, committee="The panel", by="Chair", rationale="Nearer depot")
