@@ -94,7 +94,7 @@ def page_of(rows: pl.DataFrame, size: int, param: str, what: str) -> pl.DataFram
 
     with st.container(horizontal=True, vertical_alignment="center"):
         text.note(f"{what} {first + 1:,} to {min(first + size, rows.height):,} of {rows.height:,}")
-        with st.container(width=min(345, 40 * (pages + 2))):
+        with st.container(width=345):
             st.pagination(pages, default=number, key=key, on_change=remember)
     return rows.slice(first, size)
 

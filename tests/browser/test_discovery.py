@@ -47,7 +47,7 @@ def test_from_a_charter_to_candidates_to_scores_to_a_drawer(page, serve, store, 
         expect(page.get_by_text("3 of 4 suppliers")).to_be_visible()
 
         # The table is a canvas: this is the tick box of its second row.
-        page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 118})
+        page.get_by_test_id("stDataFrame").first.click(position={"x": 16, "y": 143})
         page.get_by_role("button", name="Score 2 candidates").click()
         page.get_by_role("button", name="Start scoring").click()
         page.get_by_role("button", name="Open the first drawer").click()

@@ -14,7 +14,8 @@ from ui.score import subjects
 if TYPE_CHECKING:
     from discovery.search import Search
 
-_TWO_LINES = 56
+# The table wraps its text only in tall rows.
+_ROW_HEIGHT = 72
 _COLUMNS = {
     "Position": st.column_config.NumberColumn(width=70, help="Retrieval: the place in this list, from 0."),
     "Similarity": st.column_config.NumberColumn(
@@ -62,8 +63,8 @@ def choose(candidates: pl.DataFrame) -> pl.DataFrame:
         _readable(candidates),
         hide_index=True,
         column_config=_COLUMNS,
-        row_height=_TWO_LINES,
-        height=540 if candidates.height > 8 else "content",
+        row_height=_ROW_HEIGHT,
+        height=580 if candidates.height > 7 else "content",
         on_select="rerun",
         selection_mode="multi-row",
         selection_default={"selection": {"rows": list(range(candidates.height))}},
@@ -110,7 +111,7 @@ def left_out(found: "Search", threshold: float, top: int) -> None:
     ):
         if rows.height:
             with st.expander(f"{label}: {rows.height:,}"):
-                widgets.table(_readable(rows), name, column_config=_COLUMNS, row_height=_TWO_LINES)
+                widgets.table(_readable(rows), name, column_config=_COLUMNS, row_height=_ROW_HEIGHT)
 
 
 def _readable(rows: pl.DataFrame) -> pl.DataFrame:
