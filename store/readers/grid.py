@@ -41,6 +41,8 @@ class Wanted:
     known: frozenset[str]
     kept: frozenset[str] | None
     criteria: frozenset[str] = frozenset()
+    #: For a preview, which needs no nested object whole.
+    glance: bool = False
 
     @classmethod
     def of(cls, known: Collection[str], kept: Collection[str] | None = None) -> "Wanted":

@@ -187,7 +187,7 @@ def _flatten(
             row |= {key if _key(name) == "score" else f"{key} {name}": cell(each) for name, each in value.items()}
         else:
             # Metadata of any size may ride along, so long as nothing needs it.
-            row[key] = cell(value) if wanted.keeps(key) else "…"
+            row[key] = cell(value) if wanted.keeps(key) and not (wanted.glance and type(value) is dict) else "…"
     for child in inner:
         _flatten(child, row, rows, wanted)
     if not inner:

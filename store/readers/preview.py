@@ -56,7 +56,7 @@ def preview(source: SourceFile, options: ReadOptions) -> Preview:
         *(name for each in USUAL_NAMES.values() for name in each),
     ]
     known += [criterion["id"] for settings in PRESETS.values() for criterion in settings["criteria"]]
-    grid = unguarded(read_grid(source, Wanted.of(known), options))
+    grid = unguarded(read_grid(source, replace(Wanted.of(known), glance=True), options))
     columns = {name: _column(grid, name) for name in grid.frame.columns}
     head = grid.frame.head(6).select(pl.all().str.head(200))
     return Preview(source.name, grid.form, grid.tool, grid.sheets, grid.frame.height, head, columns)

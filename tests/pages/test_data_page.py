@@ -138,7 +138,6 @@ def test_a_loads_notes_do_not_name_the_servers_folders(store, crossfoot, tmp_pat
     assert str(tmp_path) not in said
 
 
-@pytest.mark.xfail(strict=True, reason="A preview holds nested metadata to the limit on a cell")
 def test_a_score_with_thousands_of_metadata_items_is_loaded_and_opens(store):
     metadata = {f"item {number}": {"text": "x" * 200} for number in range(6700)}
     line = {"subject": "S", "criteria": [{"criterion": "a", "score": 80, "reason": "Whole", "metadata": metadata}]}
