@@ -111,9 +111,7 @@ def make_plan(
     if repeats < 1:
         raise InputError("Ask for 1 repeat or more.")
     subjects = _with_charter(_grouped(subjects, rubric, group, name), charter)
-    # The texts are slow to go through, and are needed only to compare the rows of a subject that is listed twice.
-    texts = rubric.source_fields if subjects.select("group", "subject").is_duplicated().any() else ()
-    listed = roster(subjects, in_groups(subjects, subjects), rubric, texts, name).sort("row")
+    listed = roster(subjects, in_groups(subjects, subjects), rubric, rubric.source_fields, name).sort("row")
     asked = listed.filter("eligible", True if only is None else pl.col("subject").is_in(list(only)))
     ineligible = listed.filter(~pl.col("eligible")).select("group", "subject", "why_ineligible")
     if asked.is_empty():

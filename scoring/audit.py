@@ -1,8 +1,10 @@
 """An audit from end to end: records in, results out."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import polars as pl
 
-from scoring import across_runs, card_checks, core, reconcile, row_checks
+from scoring import across_runs, card_checks, core, reconcile, row_checks, source_texts
 from scoring.causes import with_causes
 from scoring.errors import InputError
 from scoring.judgements import find_quotes, match_criteria, read_scores, settle_repeats
@@ -23,26 +25,29 @@ def audit(records: Records, *, check_total_max: bool = True) -> Audit:
         raise InputError(f"There are no judgements in {records.judgements_name}. It needs a header and rows of scores.")
     rules = Rules.of([records.rubric] if isinstance(records.rubric, Rubric) else records.rubric.values())
     rubric = rules.settings
-    sheet = sort_into_cards(records, rules)
+    # Most steps keep one core busy, so what does not depend on them runs beside them.
+    with ThreadPoolExecutor(1) as beside:
+        sources = beside.submit(source_texts.quotable, records.subjects, rules)
+        sheet = sort_into_cards(records, rules)
+        judgements = match_criteria(sheet.judgements, sheet.cards, rules)
+        _refuse_other_rubric(judgements, records, rubric)
+        judgements = find_quotes(read_scores(judgements, rules), sheet.cards, sources.result(), rules)
 
-    judgements = match_criteria(sheet.judgements, sheet.cards, rules)
-    _refuse_other_rubric(judgements, records, rubric)
-    judgements = settle_repeats(find_quotes(read_scores(judgements, rules), sheet.cards, records.subjects, rules))
-    counts = (pl.col("state") == "valid") & sheet.cards["eligible"].gather(judgements["card"])
-    judgements = judgements.with_columns(used=pl.when(counts).then(core.used_score(rubric)))
+        injected = beside.submit(source_texts.injected_fields, records.subjects, rules)
+        judgements = settle_repeats(judgements)
+        counts = (pl.col("state") == "valid") & sheet.cards["eligible"].gather(judgements["card"])
+        judgements = judgements.with_columns(used=pl.when(counts).then(core.used_score(rubric)))
+        scores = judgements.select("card", "order", "value", "quote_found").filter(judgements["used"].is_not_null())
+        cards, cells = core.score(sheet.cards.with_columns(load=pl.lit(0, pl.Int64)), scores, rules)
+        cards, cells = source_texts.with_injection(cards, injected.result()), _with_shown(cells, judgements, rules)
 
-    scores = judgements.select("card", "order", "value", "quote_found").filter(judgements["used"].is_not_null())
-    cards, cells = core.score(sheet.cards, scores, rules)
-    cells = _with_shown(cells, judgements, rules)
-    cards = _with_weights(cards, cells).with_columns(
-        load=pl.lit(0, pl.Int64), parts_slack=reconcile.parts_slack(judgements, cells, rules, records.score_decimals)
-    )
-
-    cards = reconcile.reconcile_totals(cards, rubric)
-    if check_total_max:
-        reconcile.refuse_wrong_total_max(cards, rubric, records.judgements_name)
-    cards = reconcile.with_plausible_range(with_causes(cards, cells, judgements, rules), rubric)
-    cards = reconcile.reconcile_ranks(reconcile.reconcile_tiers(cards, rubric), rubric)
+        between_runs = beside.submit(across_runs.findings, cards, cells)
+        slack = reconcile.parts_slack(judgements, cells, rules, records.score_decimals)
+        cards = reconcile.reconcile_totals(_with_weights(cards, cells).with_columns(parts_slack=slack), rubric)
+        if check_total_max:
+            reconcile.refuse_wrong_total_max(cards, rubric, records.judgements_name)
+        cards = reconcile.with_plausible_range(with_causes(cards, cells, judgements, rules), rubric)
+        cards = reconcile.reconcile_ranks(reconcile.reconcile_tiers(cards, rubric), rubric)
 
     rows = row_checks.Rows(cards, cells, judgements, rules)
     return Audit(
@@ -55,7 +60,7 @@ def audit(records: Records, *, check_total_max: bool = True) -> Audit:
         found=[
             *(check(cards.lazy(), rubric) for check in card_checks.CHECKS),
             *(check(rows) for check in row_checks.CHECKS),
-            across_runs.findings(cards, cells),
+            between_runs.result(),
         ],
     )
 
@@ -83,12 +88,12 @@ def _with_shown(cells: pl.DataFrame, judgements: pl.DataFrame, rules: Rules) -> 
 
 
 def _with_weights(cards: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
-    weight = pl.col("weight")
+    weight = wide("weight")
     sums = core.per_card(
         cells,
         all_weight=weight,
-        hidden=weight * (pl.col("eligible") & ~pl.col("shown")),
-        missing=weight * pl.col("missing"),
+        hidden=weight * wide(pl.col("eligible") & ~pl.col("shown")),
+        missing=weight * wide("missing"),
     )
     shares = {
         f"{name}_weight_bp": (wide(name) * FULL_BP // pl.col("all_weight")).fill_null(0)

@@ -41,7 +41,7 @@ _ONE_PER_CARD = [
 
 
 def claims_by_card(entries: pl.DataFrame) -> pl.DataFrame:
-    """A row for each `card`, in order, from the distinct claims that its rows make.
+    """A row for each `card`, in order, from the claims that its rows make.
 
     Where rows contradict each other, `conflicting_claims` says so and the claim cannot be checked. The total is the
     exception: its lowest and highest are kept, because a wrong one among them is still wrong.

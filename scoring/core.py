@@ -143,8 +143,11 @@ def total(cards: pl.DataFrame, cells: pl.DataFrame, rubric: Rubric) -> tuple[pl.
 
 
 def per_card(cells: pl.DataFrame, **sums: pl.Expr) -> pl.DataFrame:
-    """Sums over each card's cells, in the order of the cards. Each card's cells lie together."""
-    running = cells.select(**{name: wide(term).fill_null(0).cum_sum() for name, term in sums.items()})
+    """Sums over each card's cells, in the order of the cards. Each card's cells lie together.
+
+    They are differences of a running sum, so give `wide` terms unless they are small counts.
+    """
+    running = cells.select(**{name: term.fill_null(0).cum_sum() for name, term in sums.items()})
     ends = running.filter(cells.select(pl.col("card").ne_missing(pl.col("card").shift(-1))).to_series())
     return ends.select(pl.all() - pl.all().shift(fill_value=0))
 
@@ -158,7 +161,7 @@ def _weighted_mean(cards: pl.DataFrame, cells: pl.DataFrame) -> pl.Series:
 
 def flag(cards: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
     raised = {"disagrees": Flag.DISAGREEMENT, "unquoted": Flag.EVIDENCE_MISSING, "missing": Flag.EVAL_INCOMPLETE}
-    counts = per_card(cells, **{name: pl.col(name) for name in raised})
+    counts = per_card(cells, **{name: pl.col(name).cast(pl.Int32) for name in raised})
     flags = counts.select(pl.sum_horizontal(flag_if(pl.col(name) > 0, bit) for name, bit in raised.items()))
     return cards.with_columns(flags=pl.col("flags") | flags.to_series())
 

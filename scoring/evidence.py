@@ -23,17 +23,19 @@ def _looks_listed(cell: pl.Expr) -> pl.Expr:
     return cell.str.starts_with('["') & cell.str.ends_with('"]')
 
 
+def _is_simple_list(cell: pl.Expr) -> pl.Expr:
+    """Without an escape, a list's texts lie between its quotation marks, and splitting beats decoding tenfold."""
+    return _looks_listed(cell) & ~cell.str.contains("\\", literal=True)
+
+
+def _split(cell: pl.Expr) -> pl.Expr:
+    return cell.str.strip_prefix('["').str.strip_suffix('"]').str.replace_all(r'"\s*,\s*"', '"').str.split('"')
+
+
 def quotes(cell: pl.Expr) -> pl.Expr:
     """The texts in a `quote` cell, which holds one text or a JSON list of them."""
-    # Without an escape, a list's texts are what lies between its quotation marks, and splitting beats decoding tenfold.
-    simple = _looks_listed(cell) & ~cell.str.contains("\\", literal=True)
-    inside = pl.when(simple).then(cell).str.strip_prefix('["').str.strip_suffix('"]')
-    other = pl.when(~simple).then(cell)
-    return pl.coalesce(
-        inside.str.replace_all(r'"\s*,\s*"', '"').str.split('"'),
-        pl.when(other.str.contains(_JSON_LIST)).then(cell).str.json_decode(pl.List(pl.String)),
-        pl.concat_list(other),
-    )
+    decoded = pl.when(cell.str.contains(_JSON_LIST)).then(cell).str.json_decode(pl.List(pl.String))
+    return pl.when(_is_simple_list(cell)).then(_split(cell)).otherwise(pl.coalesce(decoded, pl.concat_list(cell)))
 
 
 def occurs(quote: pl.Expr, source: pl.Expr, min_chars: int) -> pl.Expr:
@@ -55,7 +57,7 @@ def quote_found(cells: pl.Series, sources: pl.Series, min_chars: int) -> pl.Seri
     quote, source = pl.col("quote"), pl.col("source")
     # Most cells open with a quote that is right but for its case, and are settled without the full treatment.
     opening = quote.str.splitn('"', 3).struct[1]
-    first = pl.when(_looks_listed(quote)).then(opening).when(~quote.str.contains("[", literal=True)).then(quote)
+    first = pl.when(_looks_listed(quote)).then(opening).otherwise(quote)
     quick = (
         cited.lazy()
         .with_columns(quote=first)
@@ -63,12 +65,11 @@ def quote_found(cells: pl.Series, sources: pl.Series, min_chars: int) -> pl.Seri
         .select(occurs(quote, source, min_chars))
     )
     found = quick.collect().to_series()
-    rest = (
-        cited.filter(~found & cells.is_not_null())
-        .lazy()
-        .with_columns(quotes(quote))
-        .explode("quote")
-        .with_columns(normalised(quote))
-        .filter(occurs(quote, source, min_chars))
-    )
+    missed = cited.filter(~found & cells.is_not_null()).rechunk()
+    simple = missed.select(_is_simple_list(quote)).to_series()
+    listed = [
+        missed.filter(simple).lazy().with_columns(_split(quote)),
+        missed.filter(~simple).lazy().with_columns(quotes(quote)),
+    ]
+    rest = pl.concat(listed).explode("quote").with_columns(normalised(quote)).filter(occurs(quote, source, min_chars))
     return found.scatter(rest.select("index").collect()["index"], True)

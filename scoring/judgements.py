@@ -8,6 +8,7 @@ from scoring.names import fold
 from scoring.records import CLAIM_ROLES, ROW_ROLES
 from scoring.rubric import Rubric
 from scoring.rules import Rules
+from scoring.source_texts import Quotable
 from scoring.values import BLANKS, NANO, nanos, to_nanos, word
 
 #: Only `valid` counts. `unknown` is a criterion that the rubric lacks, and `computed` one that code works out.
@@ -87,16 +88,11 @@ def read_scores(judgements: pl.DataFrame, rules: Rules) -> pl.DataFrame:
     return judgements.with_columns(state=state).with_columns(value=pl.when(_state != "missing").then(_value))
 
 
-def find_quotes(
-    judgements: pl.DataFrame, cards: pl.DataFrame, subjects: pl.DataFrame | None, rules: Rules
-) -> pl.DataFrame:
+def find_quotes(judgements: pl.DataFrame, cards: pl.DataFrame, sources: Quotable | None, rules: Rules) -> pl.DataFrame:
     """Add `quote_found`: null where the score needs no evidence."""
     rule = rules.settings.evidence
-    if rule is None or subjects is None:
+    if rule is None or sources is None:
         return judgements.with_columns(quote_found=pl.lit(None, pl.Boolean))
-    field_lists = [tuple(fields) for fields in rules.criteria["source_fields"].to_list()]
-    distinct = {fields: index for index, fields in enumerate(dict.fromkeys(filter(None, field_lists)))}
-    offsets = pl.Series([distinct.get(fields, 0) * subjects.height for fields in field_lists], dtype=pl.UInt32)
     card = judgements["card"]
     needed = judgements.select(
         (_value >= to_nanos(rule.from_score)) & _state.is_in(["valid", "invalid"]) & cards["eligible"].gather(card)
@@ -106,10 +102,9 @@ def find_quotes(
     if places.len() and "quote" not in judgements:
         found.scatter(places, False)
     elif places.len():
-        texts = pl.concat([evidence.source_texts(subjects, list(fields)) for fields in distinct], rechunk=True)
-        source = (offsets.gather(judgements["rule"]) + cards["row"].gather(card)).gather(places)
-        quotes = judgements["quote"].rechunk().gather(places)
-        found.scatter(places, evidence.quote_found(quotes, texts.gather(source), rule.min_chars))
+        source = (sources.starts.gather(judgements["rule"]) + cards["row"].gather(card)).gather(places)
+        quotes = judgements["quote"].filter(needed.to_series())
+        found.scatter(places, evidence.quote_found(quotes, sources.texts.gather(source), rule.min_chars))
     return judgements.with_columns(quote_found=found)
 
 

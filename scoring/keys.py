@@ -11,12 +11,16 @@ def starts(*columns: str) -> pl.Expr:
     return pl.any_horizontal(pl.int_range(pl.len()) == 0, *differs)
 
 
+def stretches(frame: pl.DataFrame, columns: Sequence[str]) -> tuple[pl.Series, pl.DataFrame]:
+    """Each row's number among the unbroken stretches of rows that agree in `columns`, and each stretch's values."""
+    first = frame.select(starts(*columns)).to_series()
+    return first.cum_sum() - 1, frame.select(columns).filter(first).rechunk()
+
+
 def numbered(frame: pl.DataFrame, columns: Sequence[str]) -> tuple[pl.Series, pl.DataFrame]:
     """Each row's number among the distinct values of `columns`, and those values, in order of first appearance."""
     # Files keep a scorecard's rows together, and comparing neighbours is far cheaper than hashing every row.
-    first = frame.select(starts(*columns)).to_series()
-    heads = frame.select(columns).filter(first).rechunk()
-    stretch = first.cum_sum() - 1
+    stretch, heads = stretches(frame, columns)
     distinct = heads.unique(maintain_order=True)
     if distinct.height == heads.height:
         return stretch, distinct

@@ -45,6 +45,10 @@ class Rules:
             raise ValueError("rubrics that are computed together may differ only in name and criteria")
         return cls(settings, by_hash, criteria_frame(by_hash.values()))
 
+    @property
+    def source_fields(self) -> list[str]:
+        return list(dict.fromkeys(field for rubric in self.rubrics.values() for field in rubric.source_fields))
+
     def but(self, **settings: Any) -> "Rules":
         """The same criteria under other settings, such as `missing="zero"`. Scorecards keep their rubric's hash."""
         return replace(self, settings=self.settings.changed(**settings))

@@ -8,7 +8,7 @@ import polars as pl
 from scoring import subjects as subject_facts
 from scoring.claims import claims_by_card
 from scoring.errors import InputError
-from scoring.keys import numbered
+from scoring.keys import numbered, stretches
 from scoring.records import CLAIM_ROLES, Records
 from scoring.rubric import Rubric
 from scoring.rules import Rules
@@ -30,7 +30,7 @@ class Sorted:
 def sort_into_cards(records: Records, rules: Rules) -> Sorted:
     rows, rubric = records.judgements, rules.settings
     key = ["group", "run", "subject", *(["judge"] if rubric.combine == "separate" else [])]
-    entry, entries = numbered(rows, [*key, *(role for role in CLAIM_ROLES if role in rows)])
+    entry, entries = stretches(rows, [*key, *(role for role in CLAIM_ROLES if role in rows)])
     card, cards = numbered(entries, key)
     cards = cards.hstack(claims_by_card(entries.with_columns(card=card)))
     if "judge" not in key:
@@ -41,8 +41,7 @@ def sort_into_cards(records: Records, rules: Rules) -> Sorted:
     judged = cards.select("group", "subject").unique()
     given = judged.clear() if records.subjects is None else records.subjects
     places = subject_facts.in_groups(given, judged)
-    fields = list(dict.fromkeys(field for each in rules.rubrics.values() for field in each.source_fields))
-    roster = subject_facts.roster(given, places, rubric, fields, records.subjects_name)
+    roster = subject_facts.roster(given, places, rubric, rules.source_fields, records.subjects_name)
     unjudged = roster.join(judged, on=["group", "subject"], how="anti")
     cards = _with_facts(_with_ineligible(cards, roster), roster, records, rules)
 
@@ -51,7 +50,8 @@ def sort_into_cards(records: Records, rules: Rules) -> Sorted:
     )
     return Sorted(
         cards=cards,
-        judgements=rows.drop("group", "run", "subject").with_columns(card=card.gather(entry)),
+        # With a first column in one piece, polars does not copy the others to line up their pieces.
+        judgements=card.gather(entry).to_frame("card").hstack(rows.drop("group", "run", "subject")),
         subjects=None if records.subjects is None else _served(given, places),
         absent=unjudged.filter("eligible").select("group", "subject", rubric_sha256=_rubric_of_group(records.rubric)),
     )

@@ -1,4 +1,4 @@
-"""What the subjects file decides before any judgement counts: eligibility, price and injection."""
+"""What the subjects file decides before any judgement counts: eligibility and price."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,6 @@ import polars as pl
 from scoring import limits
 from scoring.errors import InputError
 from scoring.flags import Flag, flag_if
-from scoring.injection import addresses_evaluator
 from scoring.records import SUBJECT_ROLES
 from scoring.rubric import FULL_BP, Rubric
 from scoring.values import NANO, is_blank, nanos, whole, word
@@ -111,23 +110,15 @@ def roster(
     """A row for each subject of each group, with what the subjects file says of it. `places` is from `in_groups`."""
     given = with_roles(subjects)
     fields = [field for field in fields if field in subjects.columns]
-    facts = eligibility(subjects, rubric, name).with_columns(
-        given.select("source", submission_index=whole(pl.col("submission_index")))
-    )
-    injected = pl.lit(None, pl.String)
-    for field in reversed(fields):
-        injected = pl.when(addresses_evaluator(subjects[field])).then(pl.lit(field)).otherwise(injected)
-    facts = facts.with_columns(
-        given.select(position=whole(pl.col("position")), similarity=nanos(pl.col("similarity"))),
-        injected_field=pl.when("eligible").then(injected),
+    facts = eligibility(subjects, rubric, name).hstack(
+        given.select(
+            "source", *(whole(pl.col(name)) for name in ("submission_index", "position")), nanos(pl.col("similarity"))
+        )
     )
     listed = places.hstack(facts[places["row"]]).with_columns(last_position="position")
     if listed.select("group", "subject").n_unique() < listed.height:
         listed = _once_each(listed, subjects.select(fields), name)
-    return listed.with_columns(
-        price_bp=price_bp(pl.col("price"), pl.col("eligible")),
-        flags=pl.col("flags") + flag_if(pl.col("injected_field").is_not_null(), Flag.INJECTION_SUSPECTED),
-    )
+    return listed.with_columns(price_bp=price_bp(pl.col("price"), pl.col("eligible")))
 
 
 def _once_each(listed: pl.DataFrame, texts: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -120,9 +120,7 @@ class Trial:
             return core.total(self.cards[lacking["row"]], filled, self.rules.settings)[0]["total_bp"]
 
         # A higher band may have a lower ceiling, so an extreme can also lie on either side of a band's edge.
-        sums = core.per_card(
-            cells, points=wide("weight") * pl.col("raw_micro"), open=pl.col("weight") * pl.col("missing")
-        )
+        sums = core.per_card(cells, points=wide("weight") * pl.col("raw_micro"), open=wide("weight") * wide("missing"))
         tried = [pl.lit(0, pl.Int128), pl.lit(FULL_BP * MICRO, pl.Int128)]
         for band in self.rules.settings.bands:
             needed = pl.lit(band.below_bp * MICRO * sum(weights), pl.Int128) - pl.col("points")

@@ -7,6 +7,7 @@ in its name or content is ever looked up.
 """
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
@@ -53,22 +54,26 @@ def read_inputs(
     """Read all of these files, or raise `InputError`. Without `words`, the judges' reasons are not kept."""
     _check_roles(options, rubric)
     for_subjects = replace(options, sheet=options.subjects_sheet)
-    table = None if subjects is None else read_subjects(subjects, rubric, for_subjects, alone=False)
+    subjects_file = None if subjects is None else one(subjects)
     sources = gather(files)
-    if table and len(sources) > 1:
+    if subjects_file and len(sources) > 1:
         # The subjects file may lie in the folder that holds the judgements.
-        sources = [source for source in sources if identity(source) != identity(table.source)]
+        sources = [source for source in sources if identity(source) != identity(subjects_file)]
     if not sources:
         raise InputError("Give at least one file of scores.")
     wanted = wanted_for(rubric, options, words)
     parts = []
-    unmatched = [role for role in options.mapping if not table or role not in table.mapped]
-    for source in sources:
-        columns = Columns(read_grid(source, wanted, options, rubric), options.mapping)
-        parts.append(read_judgements(columns.grid, rubric, options))
-        unmatched = columns.unmatched(unmatched)
-        if sum(part.frame.height for part in parts) > limits.JUDGEMENTS:
-            raise too_many(f"{source.name}, with the files before it," if parts[1:] else source.name)
+    unmatched = list(options.mapping)
+    with ThreadPoolExecutor(1) as pool:
+        beside = subjects_file and pool.submit(read_subjects, subjects_file, rubric, for_subjects, alone=False)
+        for source in sources:
+            columns = Columns(read_grid(source, wanted, options, rubric), options.mapping)
+            parts.append(read_judgements(columns.grid, rubric, options))
+            unmatched = columns.unmatched(unmatched)
+            if sum(part.frame.height for part in parts) > limits.JUDGEMENTS:
+                raise too_many(f"{source.name}, with the files before it," if parts[1:] else source.name)
+    table = beside.result() if beside else None
+    unmatched = [role for role in unmatched if not table or role not in table.mapped]
     if unmatched:
         raise columns.has_no(options.mapping[unmatched[0]], unmatched[0])
     parts, rubrics = (parts, rubric) if rubric else own_rubrics(parts)

@@ -14,6 +14,7 @@ from scoring.records import Records
 from scoring.rubric import Rubric, shortest
 from scoring.rules import Rules
 from scoring.scorecards import sort_into_cards
+from scoring.source_texts import quotable
 from scoring.values import NANO, is_blank, nanos
 
 #: What the records' rubric really knows: only the criteria's names, their scale too, or all that was stated.
@@ -88,7 +89,9 @@ class Readings:
 
     def _table(self, rubric: Rubric) -> Table:
         rules = Rules.of([rubric])
-        judgements = find_quotes(read_scores(self._judgements, rules), self._cards, self._subjects, rules)
+        judgements = find_quotes(
+            read_scores(self._judgements, rules), self._cards, quotable(self._subjects, rules), rules
+        )
         return Table.of(self._cards, settle_repeats(judgements), rubric)
 
 

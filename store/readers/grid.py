@@ -128,7 +128,7 @@ def collect(content: Content, cells: pl.LazyFrame, headers: dict[str, str], firs
     name = content.name
     kept = [column for column, typed in headers.items() if wanted.keeps(column) or wanted.keeps(typed)]
     lengths = [pl.col(column).str.len_bytes() for column in headers if column not in kept]
-    frame = cells.head(limits.JUDGEMENTS + 1).select(*kept, *lengths).collect()
+    frame = cells.select(*kept, *lengths).collect()
     if frame.height > limits.JUDGEMENTS:
         raise too_many(name)
     sizes = frame.with_columns(pl.col(kept).str.len_bytes())

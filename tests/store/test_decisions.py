@@ -259,7 +259,7 @@ from tests.builders import inputs, rubric
 
 path, job = Path(sys.argv[1]), sys.argv[2]
 with database.reading(path) as db:
-    findings = open_all(db).findings
+    findings = loads.open_load(db, 1).findings
 ready = inputs("group,run,subject,a,b\\n" + "\\n".join(f"G,{job},S{n},1,2" for n in range(3000)), rubric(a=1, b=1))
 print(flush=True)
 input()
