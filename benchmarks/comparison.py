@@ -24,7 +24,7 @@ def export(bench: Bench, data: Dataset) -> Timing:
 
 def peer(bench: Bench, name: str, data: Dataset) -> Timing:
     """`name` is a module in `benchmarks.peers`, without its `with_`."""
-    output = bench.scratch / f"{data.folder.name}-{name}.{'db' if name == 'sqlite_utils' else 'csv'}"
+    output = bench.scratch / f"{data.folder.name}-{name}.{'db' if 'sqlite' in name else 'csv'}"
     timing = bench.python(f"benchmarks.peers.with_{name}", data.folder, output)
     export(bench, data)
     ours, theirs = read_totals(_export_folder(bench, data) / "totals.csv"), read_totals(output)

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.shapes import HERE, Dataset, Shape, dataset
 
 #: A command is not repeated once it has taken this many seconds in all.
-PATIENCE = 30
+PATIENCE = 12
 
 
 class BenchmarkError(Exception):

@@ -1,6 +1,7 @@
 """The pandas totals, stored with the judgements and subjects in SQLite through `insert_all`, in one transaction."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import sqlite_utils
@@ -8,7 +9,7 @@ import sqlite_utils
 from benchmarks.peers.with_pandas import read, totals
 
 
-def load(folder: Path, path: Path) -> None:
+def load(folder: Path, path: Path, totals: Callable[..., object] = totals) -> None:
     judgements, subjects, rubric = read(folder, None)
     tables = {"judgements": judgements, "subjects": subjects, "totals": totals(judgements, subjects, rubric)}
     database = sqlite_utils.Database(path, recreate=True)

@@ -11,5 +11,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield Row("`audit --json`", audit(bench, data), "DuckDB SQL", peer(bench, "duckdb", data), "2x; 800 MiB")
     yield Row("`audit --json`", audit(bench, data), "plain pandas", peer(bench, "plain_pandas", data), "13x")
     yield Row("`audit --json`", audit(bench, data), "tuned pandas", peer(bench, "pandas", data))
-    yield Row("`load`", bench.load(data), "pandas with sqlite-utils", peer(bench, "sqlite_utils", data), "8x")
+    loaded = bench.load(data)
+    yield Row("`load`", loaded, "plain pandas, sqlite-utils", peer(bench, "plain_sqlite_utils", data), "8x")
+    yield Row("`load`", loaded, "tuned pandas, sqlite-utils", peer(bench, "sqlite_utils", data))
     yield Row("`export`", export(bench, data))
