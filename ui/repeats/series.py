@@ -61,7 +61,7 @@ def _listed(stamp: tuple[object, ...], _view: View) -> pl.DataFrame:
         .agg(pl.max("load"), runs=pl.len())
         .join(_view.audit.runs, on=SERIES, how="semi")
         .join(changing, on=SERIES, how="left")
-        .sort("changes", pl.col("runs") == 1, "group", -pl.col("load"), nulls_last=True)
+        .sort("changes", pl.col("runs") == 1, -pl.col("runs").cast(pl.Int64), "group", -pl.col("load"), nulls_last=True)
     )
 
 
