@@ -1,6 +1,6 @@
 """Feed damaged files to the readers, and report anything but records or an `InputError`.
 
-    python -m tests.fuzz.readers xlsx --seconds 600 --out /tmp/found
+    python -m tests.fuzz.readers xlsx --seconds 600 --out found
 
 It is not part of the test suite. Each fault is saved once under `--out`, and the file being read is kept there as
 `last-KIND`, in case the process dies.
