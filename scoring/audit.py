@@ -32,6 +32,7 @@ def audit(records: Records, *, check_total_max: bool = True) -> Audit:
         judgements = match_criteria(sheet.judgements, sheet.cards, rules)
         _refuse_other_rubric(judgements, records, rubric)
         judgements = find_quotes(read_scores(judgements, rules), sheet.cards, sources.result(), rules)
+        del sources  # They are as large as the subjects file, and the next steps can use the room.
 
         injected = beside.submit(source_texts.injected_fields, records.subjects, rules)
         judgements = settle_repeats(judgements)

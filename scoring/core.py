@@ -93,10 +93,13 @@ def _grid(cards: pl.DataFrame, rules: Rules) -> pl.DataFrame:
 def _combined(scores: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:
     """For each cell that has scores, sorted: the combined score as `sum` over `count`, and the scores' spread."""
     # One sort of one packed column lines up every cell's scores, and then each rule is a matter of position.
-    place_value = pl.lit(2**64, pl.Int128)
-    keyed = scores.select(cell=cell_key(), used=used_score(rubric))
-    lined = keyed.select(pl.col("cell").sort(), packed=(wide("cell") * place_value + pl.col("used")).sort())
-    used = lined.select((pl.col("packed") - wide("cell") * place_value).cast(pl.Int64)).to_series()
+    keyed = scores.lazy().select(cell=cell_key(), used=used_score(rubric)).collect()
+    cells, most = (each or 0 for each in keyed.select(pl.all().abs().max()).row(0))
+    span = 2 * most + 1
+    width = pl.Int64 if (cells + 1) * span < 2**63 else pl.Int128
+    offset = pl.col("cell").cast(width) * pl.lit(span, width)
+    lined = keyed.select(pl.col("cell").sort(), packed=(offset + pl.col("used")).sort())
+    used = lined.select((pl.col("packed") - offset).cast(pl.Int64)).to_series()
     first = lined.select(starts("cell").arg_true().cast(pl.Int64)).to_series()
     last = first.shift(-1, fill_value=lined.height) - 1
     valid = last - first + 1

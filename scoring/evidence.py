@@ -65,8 +65,8 @@ def quote_found(cells: pl.Series, sources: pl.Series, min_chars: int) -> pl.Seri
         .select(occurs(quote, source, min_chars))
     )
     found = quick.collect().to_series()
-    missed = cited.filter(~found & cells.is_not_null()).rechunk()
-    simple = missed.select(_is_simple_list(quote)).to_series()
+    missed = cited.filter(~found & cells.is_not_null())
+    simple = missed.lazy().select(_is_simple_list(quote)).collect().to_series()
     listed = [
         missed.filter(simple).lazy().with_columns(_split(quote)),
         missed.filter(~simple).lazy().with_columns(quotes(quote)),

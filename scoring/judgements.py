@@ -32,11 +32,10 @@ def match_criteria(judgements: pl.DataFrame, cards: pl.DataFrame, rules: Rules) 
     else:
         asked = pl.DataFrame([cards["rubric_sha256"].gather(judgements["card"]), folded["folded"].gather(spelling)])
         rule = asked.join(known, on=asked.columns, how="left", maintain_order="left")["rule"]
-    return judgements.with_columns(
-        rule=rule,
-        order=rules.criteria["order"].gather(rule),
-        criterion=pl.coalesce(rules.criteria["criterion"].gather(rule), "criterion"),
-    )
+    judgements = judgements.with_columns(rule=rule, order=rules.criteria["order"].gather(rule))
+    if len(rules.rubrics) == 1 and spellings.is_in(rules.criteria["criterion"].implode()).all():
+        return judgements
+    return judgements.with_columns(criterion=pl.coalesce(rules.criteria["criterion"].gather(rule), "criterion"))
 
 
 def score_value(text: pl.Expr, rubric: Rubric) -> pl.Expr:

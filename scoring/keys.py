@@ -13,7 +13,7 @@ def starts(*columns: str) -> pl.Expr:
 
 def stretches(frame: pl.DataFrame, columns: Sequence[str]) -> tuple[pl.Series, pl.DataFrame]:
     """Each row's number among the unbroken stretches of rows that agree in `columns`, and each stretch's values."""
-    first = frame.select(starts(*columns)).to_series()
+    first = frame.lazy().select(starts(*columns)).collect().to_series()
     return first.cum_sum() - 1, frame.select(columns).filter(first).rechunk()
 
 
@@ -21,14 +21,20 @@ def numbered(frame: pl.DataFrame, columns: Sequence[str]) -> tuple[pl.Series, pl
     """Each row's number among the distinct values of `columns`, and those values, in order of first appearance."""
     # Files keep a scorecard's rows together, and comparing neighbours is far cheaper than hashing every row.
     stretch, heads = stretches(frame, columns)
-    distinct = heads.unique(maintain_order=True)
-    if distinct.height == heads.height:
-        return stretch, distinct
-    number = heads.join(distinct.with_row_index("_number"), on=columns, nulls_equal=True, maintain_order="left")
-    return number["_number"].gather(stretch), distinct
+    values = heads.unique(maintain_order=True)
+    if values.height == heads.height:
+        return stretch, values
+    number = heads.join(values.with_row_index("_number"), on=columns, nulls_equal=True, maintain_order="left")
+    return number["_number"].gather(stretch), values
 
 
 def coded(text: pl.Series) -> tuple[pl.Series, pl.Series]:
     """Like `numbered`, for one column with few distinct values."""
-    names = text.unique()
-    return text.cast(pl.Enum(names)).to_physical().cast(pl.UInt32), names
+    names = distinct(text)
+    codes = text.to_frame().lazy().select(pl.first().cast(pl.Enum(names)).to_physical().cast(pl.UInt32))
+    return codes.collect().to_series(), names
+
+
+def distinct(column: pl.Series) -> pl.Series:
+    """As `Series.unique`, which takes three times as long where values repeat."""
+    return column.to_frame().lazy().select(pl.first().unique()).collect().to_series()

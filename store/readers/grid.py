@@ -8,6 +8,7 @@ import polars as pl
 
 from scoring import limits
 from scoring.errors import InputError
+from scoring.keys import distinct
 from scoring.names import fold
 from scoring.rubric import Rubric
 from store.readers.sources import Content, check_size
@@ -131,23 +132,23 @@ def collect(content: Content, cells: pl.LazyFrame, headers: dict[str, str], firs
     frame = cells.select(*kept, *lengths).collect()
     if frame.height > limits.JUDGEMENTS:
         raise too_many(name)
-    sizes = frame.with_columns(pl.col(kept).str.len_bytes())
-    longest = sizes.max().row(0, named=True)
+    sizes = frame.lazy().with_columns(pl.col(kept).str.len_bytes())
+    shortest, longest = (end.row(0, named=True) for end in pl.collect_all([sizes.min(), sizes.max()]))
     for column, size in longest.items():
         if (size or 0) > limits.CELL_BYTES:
-            row = first_row + (sizes[column].arg_max() or 0)
+            row = first_row + sizes.select(pl.col(column).arg_max()).collect().item()
             raise InputError(f"{name}, row {row}, column {column!r}: a cell is longer than 1 MB. Shorten it.")
-    if sum(size or 0 for size in longest.values()) * sizes.height > content.limit:
+    if sum(size or 0 for size in longest.values()) * frame.height > content.limit:
         # Parquet can keep one long text once and use it in every row.
-        check_size(sum(sizes.select(pl.all().cast(pl.UInt64).sum()).row(0)), content.limit, f"{name}, unpacked,")
-    shortest = sizes.min().row(0, named=True)
+        sums = sizes.select(pl.all().cast(pl.UInt64).sum()).collect()
+        check_size(sum(sums.row(0)), content.limit, f"{name}, unpacked,")
+    rows = pl.int_range(first_row, first_row + frame.height, dtype=pl.UInt32, eager=True)
     headers = {column: typed for column, typed in headers.items() if typed or longest[column]}
     frame = frame.select(
         pl.when(pl.col(column) != "").then(column) if shortest[column] == 0 else pl.col(column)
         for column in kept
         if column in headers
     )
-    rows = pl.int_range(first_row, first_row + sizes.height, dtype=pl.UInt32, eager=True)
     grid = Grid(name, frame, headers, rows)
     if frame.width and frame.height:
         grid = _without_padding(grid)
@@ -179,7 +180,7 @@ def encodable(text: str) -> str:
 def _without_padding(grid: Grid) -> Grid:
     """Leave out blank rows, the header where joined files repeat it, and notes that stand apart below the table."""
     frame = grid.frame
-    first = frame.to_series()
+    first = distinct(frame.to_series())
     # Most tables show in their first column alone that they have no such rows.
     if first.null_count() or first.str.contains(r"^\s*$").any():
         grid = grid.without(pl.all_horizontal(pl.all().str.contains(r"\S").fill_null(False).not_()))

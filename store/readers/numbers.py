@@ -12,6 +12,7 @@ from decimal import Context, Decimal
 import polars as pl
 
 from scoring.errors import InputError
+from scoring.keys import distinct
 from scoring.names import fold
 from scoring.rubric import Rubric
 from store.readers.grid import Grid
@@ -35,8 +36,7 @@ _PERCENT = r"^\s*([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*%\s*$"
 
 def with_points(grid: Grid, columns: Sequence[str], decimal: str | None) -> Grid:
     """Rewrite the numbers in these columns. `decimal` is the user's word on the mark, if they gave it."""
-    distinct = pl.collect_all(grid.frame.lazy().select(pl.col(name).unique().drop_nulls()) for name in columns)
-    cells = {frame.columns[0]: frame.to_series() for frame in distinct}
+    cells = {name: distinct(grid.frame[name]).drop_nulls() for name in columns}
     mark = {"point": ".", "comma": ",", None: None}[decimal] or _mark_shown(cells.values())
     changes = []
     for column, values in cells.items():
@@ -105,7 +105,7 @@ def _ambiguous(grid: Grid, column: str, values: pl.Series) -> InputError:
 def without_percents(frame: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:
     totals = [role for role in ("reported_total", "pass_threshold") if role in frame.columns]
     frame = frame.with_columns(_from_percent(frame[role], rubric.total_max) for role in totals)
-    if not frame["score"].str.contains("%", literal=True).any():
+    if not distinct(frame["score"]).str.contains("%", literal=True).any():
         return frame
     top_of = {fold(criterion.id): rubric.scale_of(criterion)[1] for criterion in rubric.judged}
     tops = {name: top_of.get(fold(name)) for name in frame["criterion"].unique()}
@@ -118,10 +118,12 @@ def without_percents(frame: pl.DataFrame, rubric: Rubric) -> pl.DataFrame:
 
 def _from_percent(cells: pl.Series, top: Decimal) -> pl.Series:
     """`85%` as 85 where the scale ends at 100, and as 0.85 where it ends at 1. On other scales it is left as typed."""
-    if top not in (1, 100) or not cells.str.contains("%", literal=True).any():
+    if top not in (1, 100):
         return cells
-    typed = cells.unique().drop_nulls()
+    typed = distinct(cells)
     typed = typed.filter(typed.str.contains(_PERCENT))
+    if typed.is_empty():
+        return cells
     numbers = typed.str.extract(_PERCENT)
     if top == 1:
         numbers = pl.Series([f"{Decimal(f'{number}e-2'):f}" for number in numbers], dtype=pl.String)
