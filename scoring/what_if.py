@@ -75,7 +75,7 @@ class Trial:
     def rules(self) -> Rules:
         return Rules.of(self.audit.rubrics.values()).but(**self.scenario.settings)
 
-    @property
+    @cached_property
     def recorded_weights(self) -> Weights:
         return self.rules.settings.whole_weights
 

@@ -1,13 +1,15 @@
 """Moving a load's frames in and out of SQLite, without a Python call for each row."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 from sqlite_utils import Database
 
 _IDS_PER_LOAD = 2**32
 _BATCH = 50_000
+_FETCHED = 20_000
 
 
 def first_id(load: int) -> int:
@@ -59,22 +61,31 @@ def fetch(db: Database, table: str, load: int, columns: Mapping[str, pl.DataType
     """A load's rows of a table, in order, with their `id`."""
     schema = {"id": pl.Int64, **columns}
     last = db.execute(f"SELECT max(id) FROM {table} WHERE id BETWEEN ? AND ?", id_range(load)).fetchone()[0] or 0
-    starts = range(first_id(load), last + 1, _BATCH)
-    parts = [_fetch(db, table, list(schema), start, min(start + _BATCH - 1, last)) for start in starts]
-    text = pl.concat([pl.DataFrame(schema=dict.fromkeys(schema, pl.Binary)), *parts]).cast(pl.String)
-    typed = text.select(
-        pl.when(pl.col(name) != "").then(name).cast(dtype, strict=False) for name, dtype in schema.items()
-    )
-    return (typed if typed["id"].is_sorted() else typed.sort("id")).rechunk()
+
+    def typed(blobs: Sequence[bytes | None]) -> pl.DataFrame:
+        cells = [(blob or b"").split(b"\xff") if blobs[0] else [] for blob in blobs]
+        text = pl.DataFrame(cells, schema=dict.fromkeys(schema, pl.Binary), orient="col").cast(pl.String)
+        return text.select(
+            pl.when(pl.col(name) != "").then(name).cast(dtype, strict=False) for name, dtype in schema.items()
+        )
+
+    # SQLite gathers the next rows on one core while the last are typed on another.
+    with ThreadPoolExecutor(1) as beside:
+        parts = [
+            beside.submit(typed, blobs)
+            for start in range(first_id(load), last + 1, _FETCHED)
+            for blobs in _joined(db, table, list(schema), start, min(start + _FETCHED - 1, last))
+        ]
+    rows = pl.concat([pl.DataFrame(schema=schema), *(part.result() for part in parts)])
+    return (rows if rows["id"].is_sorted() else rows.sort("id")).rechunk()
 
 
-def _fetch(db: Database, table: str, names: list[str], first: int, last: int) -> pl.DataFrame:
-    # Each column comes back as one value, joined by a byte that UTF-8 never uses.
+def _joined(db: Database, table: str, names: list[str], first: int, last: int) -> Iterator[Sequence[bytes | None]]:
+    """Each column of these rows as one value, joined by a byte that UTF-8 never uses."""
     joined = ", ".join(f"""CAST(group_concat(ifnull("{name}", ''), x'ff') AS BLOB)""" for name in names)
     try:
-        blobs = db.execute(f"SELECT {joined} FROM {table} WHERE id BETWEEN ? AND ?", [first, last]).fetchone()
+        yield db.execute(f"SELECT {joined} FROM {table} WHERE id BETWEEN ? AND ?", [first, last]).fetchone()
     except sqlite3.DataError:  # past a gigabyte
         middle = (first + last) // 2
-        return pl.concat([_fetch(db, table, names, first, middle), _fetch(db, table, names, middle + 1, last)])
-    columns = {name: (blob or b"").split(b"\xff") if blobs[0] else [] for name, blob in zip(names, blobs, strict=True)}
-    return pl.DataFrame(columns, schema=dict.fromkeys(names, pl.Binary))
+        yield from _joined(db, table, names, first, middle)
+        yield from _joined(db, table, names, middle + 1, last)

@@ -160,7 +160,9 @@ TABLES: dict[str, Callable[[Audit], pl.DataFrame]] = {
 
 def csv_bytes(frame: pl.DataFrame) -> bytes:
     """Any frame as CSV that is safe to open in a spreadsheet."""
-    return b"".join(csv_pieces(frame))
+    buffer = io.BytesIO()
+    inert_frame(frame).write_csv(buffer)
+    return buffer.getvalue()
 
 
 def csv_pieces(frame: pl.DataFrame) -> Iterator[bytes]:

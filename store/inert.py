@@ -23,10 +23,9 @@ def inert_frame(frame: pl.DataFrame) -> pl.DataFrame:
     headers = pl.DataFrame({"name": frame.columns}, schema={"name": pl.String}).select(inert(pl.col("name")))
     texts = frame.cast(dict.fromkeys([pl.Categorical, pl.Enum], pl.String))
     # Most columns hold nothing to guard, and looking is far cheaper than rewriting.
+    looked = texts.lazy().select(pl.col(pl.String).str.contains(f"^{_FORMULA}").any()).collect()
+    risky = {column.name for column in looked if column.item()}
     safe = texts.select(
-        inert(pl.nth(index))
-        if column.dtype == pl.String and column.str.contains(f"^{_FORMULA}").any()
-        else pl.nth(index)
-        for index, column in enumerate(texts)
+        inert(pl.nth(index)) if name in risky else pl.nth(index) for index, name in enumerate(texts.columns)
     )
     return safe.rename(dict(zip(frame.columns, headers["name"], strict=True)))

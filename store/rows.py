@@ -94,8 +94,8 @@ def stored_records(db: Database, load: int) -> Records:
 
     subjects = None
     if subject_columns is not None:
-        cells = bulk.fetch(db, "subject_rows", load, _text("cells"))["cells"]
-        subjects = cells.str.json_decode(pl.Struct(_text(*json.loads(subject_columns)))).struct.unnest()
+        cells = pl.col("cells").str.json_decode(pl.Struct(_text(*json.loads(subject_columns))))
+        subjects = bulk.fetch(db, "subject_rows", load, _text("cells")).lazy().select(cells).unnest("cells").collect()
 
     known = stored_rubrics(db)
     rubrics = {group: known[sha256] for group, sha256 in cards.select(SERIES).unique().iter_rows()}
