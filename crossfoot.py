@@ -8,7 +8,7 @@ from pathlib import Path
 # Touching fresh memory is a quarter of a large audit's time. These change only how much of it polars takes.
 _POLARS_SETTINGS = {
     # Its allocator: let all threads and all sizes reuse what another has freed.
-    "_RJEM_MALLOC_CONF": "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:30,dirty_decay_ms:3000",
+    "_RJEM_MALLOC_CONF": "narenas:1,oversize_threshold:0,lg_extent_max_active_fit:30,dirty_decay_ms:10000",
     # Left alone, it reads a quarter of a gigabyte ahead of its parser.
     "POLARS_CSV_CHUNK_SIZE": str(2**22),
     "POLARS_IDEAL_MORSEL_SIZE": "20000",

@@ -18,6 +18,7 @@ when two sides disagree.
 """
 
 import argparse
+import compileall
 import importlib
 import pkgutil
 import sys
@@ -36,7 +37,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__.splitlines()[0])
     parser.add_argument("suites", nargs="*", default=known, metavar="SUITE", help=f"any of {', '.join(known)}")
     parser.add_argument("--judgements", type=int, default=Shape.judgements, help="the size of the large input")
-    parser.add_argument("--repeats", type=int, default=3, help="how often to run each command, at most")
+    parser.add_argument("--repeats", type=int, default=3, help="how often to run each command")
     parser.add_argument("--write", action="store_true", help="put the table in docs/speed.md")
     args = parser.parse_args()
     if unknown := set(args.suites) - set(known):
@@ -50,6 +51,9 @@ def main() -> int:
     args = parse()
     if args.write:
         table.around_table(PAGE)  # A page without its markers is refused before the long part.
+    # An install compiles the modules, and the peers' libraries come compiled.
+    for package in ("cli", "discovery", "judges", "scoring", "store", "ui"):
+        compileall.compile_dir(HERE.parent / package, quiet=1)
     rows: list[Row] = []
     with tempfile.TemporaryDirectory(prefix="crossfoot-benchmark-") as scratch:
         bench = Bench(Path(scratch), args.judgements, args.repeats)

@@ -8,9 +8,6 @@ from pathlib import Path
 
 from benchmarks.shapes import HERE, Dataset, Shape, dataset
 
-#: A command is not repeated once it has taken this many seconds in all.
-PATIENCE = 12
-
 
 class BenchmarkError(Exception):
     """A command failed, or two of them disagree, so their times mean nothing."""
@@ -57,7 +54,7 @@ class Bench:
         if words not in self._timed:
             print("timing", *words[1:], file=sys.stderr)
             timings: list[Timing] = []
-            while len(timings) < self.repeats and sum(timing.wall for timing in timings) < PATIENCE:
+            for _ in range(self.repeats):
                 if before:
                     before()
                 timings.append(_once(words, fine))

@@ -14,7 +14,7 @@ HEADINGS = ("Task", "Wall", "CPU", "Peak", "Compared with", "Its wall", "Its CPU
 def markdown(rows: Iterable[Row], bench: Bench) -> str:
     lines = [HEADINGS, ("---", *["--:"] * 3, "---", *["--:"] * 4, "---"), *map(_cells, rows)]
     setting = (
-        f"{bench.judgements:,} judgements unless stated; the fastest of up to {bench.repeats} runs; "
+        f"{bench.judgements:,} judgements unless stated; the fastest of {bench.repeats} runs; "
         f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}."
     )
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines) + f"\n{setting}\n"

@@ -23,7 +23,6 @@ from store.readers.sources import Content
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 _HEAD_BYTES = 2**18
-_LARGE_BYTES = 2**29
 
 
 def read_delimited(content: Content, wanted: Wanted) -> Grid:
@@ -51,8 +50,6 @@ def read_delimited(content: Content, wanted: Wanted) -> Grid:
                 glob=False,
             )
             check_count(content, head, cells, wanted.judgements_in_a_row(headers))
-            # The first rows may mislead that count. Stopping at the limit is slower, so only a large file does.
-            cells = cells.head(limits.JUDGEMENTS + 1) if content.size > _LARGE_BYTES else cells
             grid = collect(content, cells, headers, above + 2, wanted)
     if grid is None:
         content.check_utf8()

@@ -17,6 +17,7 @@ from store.readers.sources import Content, check_size
 HEAD_ROWS = 60
 #: As many as a spreadsheet has.
 MAX_COLUMNS = 16_384
+_LARGE_BYTES = 2**29
 
 
 class NoRows(InputError):
@@ -118,9 +119,11 @@ def column_names(header: Sequence[str | None], name: str) -> dict[str, str]:
 
 
 def check_count(content: Content, head: str, rows: pl.LazyFrame, each: int) -> None:
-    """Count the rows of a text that looks to be near the limit, since reading them all could fill the memory."""
+    """Count the rows of a text that may be past the limit, since reading them all could fill the memory."""
     likely = content.size * head.count("\n") * each // max(len(head), 1)
-    if 4 * likely > limits.JUDGEMENTS and rows.select(pl.len()).collect().item() * each > limits.JUDGEMENTS:
+    # The first rows may be longer than the rest, so a large file is counted whatever they suggest.
+    in_doubt = 4 * likely > limits.JUDGEMENTS or content.size > _LARGE_BYTES
+    if in_doubt and rows.select(pl.len()).collect().item() * each > limits.JUDGEMENTS:
         raise too_many(content.name)
 
 
