@@ -8,8 +8,8 @@ import polars as pl
 from sqlite_utils import Database
 
 _IDS_PER_LOAD = 2**32
-_BATCH = 50_000
-_FETCHED = 20_000
+#: Rows at a time: few enough that each batch reuses the memory of the last.
+_WRITTEN, _FETCHED = 2_000, 20_000
 
 
 def first_id(load: int) -> int:
@@ -42,13 +42,13 @@ def _insert(db: Database, table: str, frame: pl.DataFrame) -> None:
         return
     # sqlite3 binds None slowly, so an absent value travels as one that no cell holds.
     absent = {column.name: -(2**62) if column.dtype.is_integer() else "" for column in frame if column.has_nulls()}
-    frame = frame.cast({pl.Enum: pl.String}).with_columns(pl.col(name).fill_null(mark) for name, mark in absent.items())
+    filled = [pl.col(name).fill_null(mark) for name, mark in absent.items()]
     row = ", ".join(f"nullif(?, {absent[name]!r})" if name in absent else "?" for name in frame.columns)
     names = ", ".join(f'"{name}"' for name in frame.columns)
     width, step = frame.width, 250 * frame.width
-    for batch in frame.iter_slices(_BATCH):
+    for batch in frame.iter_slices(_WRITTEN):
         values: list[object] = [None] * (batch.height * width)
-        for index, column in enumerate(batch):
+        for index, column in enumerate(batch.cast({pl.Enum: pl.String}).with_columns(filled)):
             values[index::width] = column.to_list()
         for start in range(0, len(values), step):
             some = values[start : start + step]
