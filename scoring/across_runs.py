@@ -37,6 +37,7 @@ def findings(scorecards: pl.DataFrame, cells: pl.DataFrame) -> pl.LazyFrame:
         .select(
             "card",
             pl.col("words").struct.field("criterion"),
+            pl.lit(None, pl.String).alias("about"),
             "kind",
             "size_bp",
             pl.col("words").struct.field("message"),

@@ -46,14 +46,17 @@ def finding(
     *,
     size_bp: pl.Expr | None = None,
     criterion: pl.Expr | None = None,
+    about: pl.Expr | None = None,
 ) -> pl.LazyFrame:
     """A finding for each of `rows`, which have a `card`. `size_bp` is how much is at stake.
 
+    `about` tells apart those of one kind on one criterion of a card. Reviews are stored under it, so it never changes.
     It stays lazy, so that counting findings never pays for their sentences.
     """
     return rows.select(
         "card",
         criterion=pl.lit(None, pl.String) if criterion is None else criterion,
+        about=pl.lit(None, pl.String) if about is None else about,
         kind=pl.lit(kind, KIND),
         size_bp=(pl.lit(0) if size_bp is None else size_bp.abs().fill_null(0)).cast(pl.Int64),
         message=message,

@@ -22,8 +22,8 @@ judgements
     (after the evidence clamp; null unless it counts), `quote_found` (null where none is needed), and as typed, `score`
     and whichever other roles of `scoring.records` the file had.
 findings
-    Worst first: `card` (null for a subject that was never scored), `load`, the `KEY`, `criterion`, `kind`, `severity`,
-    `size_bp`, `message`.
+    Worst first: `card` (null for a subject that was never scored), `load`, the `KEY`, `criterion`, `about`, `kind`,
+    `severity`, `size_bp`, `message`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -107,7 +107,7 @@ class Audit:
         return (
             found.with_columns(severity=severity.cast(SEVERITY))
             .sort("kind", -pl.col("size_bp"), "turn", "criterion", "message", maintain_order=True)
-            .select("card", "load", *KEY, "criterion", "kind", "severity", "size_bp", "message")
+            .select("card", "load", *KEY, "criterion", "about", "kind", "severity", "size_bp", "message")
         )
 
     @cached_property

@@ -60,6 +60,11 @@ def _as_typed(name: str) -> pl.Expr:
     return sentence("“{}”", pl.col(name).str.head(60))
 
 
+def _about(column: str) -> pl.Expr:
+    """Such as `judge=model-a`."""
+    return f"{column}=" + pl.col(column)
+
+
 def _judge() -> pl.Expr:
     """The judge at the start of a sentence. Many files name none, or only number them."""
     name = pl.col("judge")
@@ -88,7 +93,7 @@ def unreadable_shown(rows: Rows) -> pl.LazyFrame:
         pl.coalesce(rows.title, _criterion),
     )
     unread = rows.judged(shown.is_in(odd.implode())).select("card", "criterion", "rule", "shown").unique()
-    return finding(unread, "invalid_score", message, criterion=_criterion)
+    return finding(unread, "invalid_score", message, criterion=_criterion, about=_about("shown"))
 
 
 def drawer_mismatch(rows: Rows) -> pl.LazyFrame:
@@ -149,7 +154,9 @@ def drawer_mismatch(rows: Rows) -> pl.LazyFrame:
             backed & pl.coalesce(_value, "score_micro").is_not_null(), "but " + judged, "with no judgement behind it"
         ),
     )
-    return finding(wrong, "drawer_mismatch", message, size_bp=rows.share_bp, criterion=_criterion)
+    return finding(
+        wrong, "drawer_mismatch", message, size_bp=rows.share_bp, criterion=_criterion, about=_about("shown_score")
+    )
 
 
 def _repeats(rows: Rows, state: str) -> pl.LazyFrame:
@@ -159,8 +166,9 @@ def _repeats(rows: Rows, state: str) -> pl.LazyFrame:
 
 def conflicting_rows(rows: Rows) -> pl.LazyFrame:
     message = sentence("{} gave {} different scores ({}), so none of them counts.", _judge(), rows.title, "score")
+    found = _repeats(rows, "conflicting")
     return finding(
-        _repeats(rows, "conflicting"), "conflicting_rows", message, size_bp=rows.share_bp, criterion=_criterion
+        found, "conflicting_rows", message, size_bp=rows.share_bp, criterion=_criterion, about=_about("judge")
     )
 
 
@@ -168,7 +176,8 @@ def duplicate_row(rows: Rows) -> pl.LazyFrame:
     # A subject that is listed twice repeats all its rows, and has a finding of its own.
     listed_once = rows.of_card("position").eq_missing(rows.of_card("last_position"))
     message = sentence("{}'s row for {} appears {} times. It counts once.", _judge(), rows.title, pl.col("rows") + 1)
-    return finding(_repeats(rows, "duplicate").filter(listed_once), "duplicate_row", message, criterion=_criterion)
+    found = _repeats(rows, "duplicate").filter(listed_once)
+    return finding(found, "duplicate_row", message, criterion=_criterion, about=_about("judge"))
 
 
 def unknown_criterion(rows: Rows) -> pl.LazyFrame:
@@ -190,9 +199,8 @@ def invalid_score(rows: Rows) -> pl.LazyFrame:
     if "invalid" in rows.judgements:
         why = pl.coalesce(pl.col("invalid").str.head(200).str.strip_chars_end(". ").replace("", None), why)
     message = sentence("{}'s score for {} does not count: {}.", _judge(), rows.title, why)
-    return finding(
-        rows.judged(_state == "invalid"), "invalid_score", message, size_bp=rows.share_bp, criterion=_criterion
-    )
+    found = rows.judged(_state == "invalid")
+    return finding(found, "invalid_score", message, size_bp=rows.share_bp, criterion=_criterion, about=_about("judge"))
 
 
 def evidence_clamp(rows: Rows) -> pl.LazyFrame:
@@ -208,7 +216,7 @@ def evidence_clamp(rows: Rows) -> pl.LazyFrame:
     )
     size = rows.share_bp * (_value - used) // rows.of_criterion("high")
     clamped = rows.judged(_state == "valid", ~pl.col("quote_found"))
-    return finding(clamped, "evidence_clamp", message, size_bp=size, criterion=_criterion)
+    return finding(clamped, "evidence_clamp", message, size_bp=size, criterion=_criterion, about=_about("judge"))
 
 
 def missing_criterion(rows: Rows) -> pl.LazyFrame:

@@ -150,7 +150,10 @@ def _stored_runs(db: Database) -> pl.DataFrame:
 
 
 def with_run_now(db: Database, entries: pl.DataFrame) -> pl.DataFrame:
-    """The entries with `run_now`: a load that was removed and loaded again may have other names for its runs."""
+    """The entries with `run_now`, since a load that was removed and loaded again may have other names for its runs.
+
+    `is_loaded` says that the store holds the very load that an entry was made on.
+    """
     runs = _stored_runs(db).rename({"run": "run_now"})
     found = entries.join(runs, on=[*SERIES, *_ORIGIN], how="left", maintain_order="left")
-    return found.with_columns(pl.coalesce("run_now", "run"))
+    return found.with_columns(pl.coalesce("run_now", "run"), is_loaded=pl.col("run_now").is_not_null())

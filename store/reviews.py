@@ -1,8 +1,8 @@
 """Reviews: what somebody concluded about a finding. They never change a score, and the latest one stands.
 
-A review names its finding by what the finding says, never by a number that a load or an audit gave it:
+A review names its finding by what the finding is about, never by a number that a load or an audit gave it:
 
-    in one run        its scorecard, criterion, kind and sentence
+    in one run        its scorecard, criterion, kind and `about`; in other files than those reviewed, also its sentence
     across runs       its group, subject, judge and kind, since a further run can move it and reword it
     a changed winner  the same without the subject, since a group has one such finding
 """
@@ -19,8 +19,8 @@ STATUSES = ("confirmed", "dismissed", "fixed")
 #: No review yet, or one that withdraws an earlier one.
 OPEN = "open"
 
-_FINDING = ["subject", "judge", "criterion", "kind", "message"]
-LEDGER = Ledger("reviews", dict.fromkeys([*_FINDING, "status", "note"], pl.String))
+_FINDING = ["subject", "judge", "criterion", "about", "kind"]
+LEDGER = Ledger("reviews", dict.fromkeys([*_FINDING, "message", "status", "note"], pl.String))
 
 _kind = pl.col("kind").cast(pl.String)
 _in_one_run = ~_kind.is_in(ACROSS_RUNS)
@@ -39,7 +39,7 @@ def record(db: Database, findings: pl.DataFrame, status: str, note: str, by: str
         status=pl.lit(status),
         note=pl.lit(typed(note, "note"), pl.String),
     )
-    LEDGER.append(db, rows.select(*_IDENTITY, "status", "note").unique(maintain_order=True), by)
+    LEDGER.append(db, rows.select(*_IDENTITY, "message", "status", "note").unique(maintain_order=True), by)
 
 
 def matched(db: Database, findings: pl.DataFrame, entries: pl.DataFrame) -> pl.DataFrame:
@@ -47,13 +47,18 @@ def matched(db: Database, findings: pl.DataFrame, entries: pl.DataFrame) -> pl.D
 
     `reworded` is true where further runs have changed what the finding says since the review.
     """
-    theirs = _identity(with_run_now(db, entries).with_columns(run="run_now"))
-    theirs = theirs.hstack(entries.select("entry", "status", "note", "recorded_by", "recorded_at", said="message"))
+    entries = with_run_now(db, entries)
+    theirs = _identity(entries.with_columns(run="run_now")).hstack(
+        entries.select("entry", "status", "note", "recorded_by", "recorded_at", "is_loaded", said="message")
+    )
     ours = _identity(findings).with_columns(says=findings["message"]).with_row_index("row")
+    differs = pl.col("says") != pl.col("said")
     return (
         ours.join(theirs, on=_IDENTITY, nulls_equal=True)
+        # In the very files that were reviewed, another sentence is only another release's wording.
+        .filter(~(_in_one_run & differs) | pl.col("is_loaded"))
         .sort("entry", "row")
-        .select("row", "status", "note", "recorded_by", "recorded_at", reworded=pl.col("says") != pl.col("said"))
+        .select("row", "status", "note", "recorded_by", "recorded_at", reworded=differs & ~_in_one_run)
     )
 
 
@@ -70,5 +75,5 @@ def _identity(rows: pl.DataFrame) -> pl.DataFrame:
         pl.when(_kind != "winner_changed").then("subject"),
         "judge",
         _kind,
-        pl.when(_in_one_run).then(pl.col("run", "criterion", "message")),
+        pl.when(_in_one_run).then(pl.col("run", "criterion", "about")),
     )

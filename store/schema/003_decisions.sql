@@ -10,6 +10,7 @@ CREATE TABLE reviews (
     subject TEXT NOT NULL,
     judge TEXT,
     criterion TEXT,
+    about TEXT,  -- such as judge=model-a, where a criterion can have several findings of one kind
     kind TEXT NOT NULL,
     message TEXT NOT NULL,
     status TEXT NOT NULL,

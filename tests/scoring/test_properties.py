@@ -103,3 +103,9 @@ def test_the_cases_reach_every_setting_and_outcome():
     assert any(card.eligible and len(card.bid.get("price") or "") == 30 for card in cards)
     assert len(statuses) == 3
     assert min(statuses.values()) > 100
+
+
+@pytest.mark.parametrize("seed", SEEDS[:30])
+def test_findings_differ_in_more_than_their_words(seed):
+    findings = audited(seed)[2].findings
+    assert not findings.select(*KEY, "criterion", "kind", "about").is_duplicated().any()

@@ -85,6 +85,22 @@ def test_a_review_survives_a_longer_file_in_another_order(path):
     assert reviewed(path, "run", "subject") == [("1", "Acme")]
 
 
+def test_a_review_stays_with_its_finding_when_the_wording_changes(path):
+    load(path, "subject,judge,criterion,score\nAcme,J1,a,120\nAcme,J2,a,130\nAcme,J3,a,50\nAcme,J3,b,50")
+    with database.writing(path) as db:
+        finding = open_all(db).findings.filter(pl.col("message").str.contains("130"))
+        reviews.record(db, finding.with_columns(message=pl.lit("As it was once put.")), "dismissed", "", "auditor")
+    assert reviewed(path, "message", "status", "reworded") == [(finding["message"].item(), "dismissed", False)]
+
+
+def test_a_review_does_not_pass_to_another_fault_in_a_corrected_file(path):
+    first = load(path, "subject,a,b,reported_total\nAcme,80,80,81\nBolt,60,60,60")
+    review(path, "dismissed", subject="Acme")
+    loads.remove(path, first)
+    load(path, "subject,a,b,reported_total\nAcme,80,80,99\nBolt,60,60,60")
+    assert reviewed(path, "subject") == []
+
+
 def test_two_judges_findings_on_one_criterion_are_reviewed_apart(path):
     load(path, "subject,judge,criterion,score\nAcme,J1,a,120\nAcme,J2,a,130\nAcme,J3,a,50\nAcme,J3,b,50")
     with database.writing(path) as db:
