@@ -19,7 +19,8 @@ _WORDS = pl.Struct({"criterion": pl.String, "message": pl.String})
 _place, _place_before, _kind = pl.col("place"), pl.col("place_before"), pl.col("kind")
 
 
-def findings(scorecards: pl.DataFrame, cells: pl.DataFrame) -> pl.LazyFrame:
+def findings(scorecards: pl.DataFrame, cells: pl.DataFrame, criteria: pl.DataFrame) -> pl.LazyFrame:
+    """`criteria` is `Rules.criteria` for these scorecards' rubrics."""
     if scorecards["contest"].n_unique() == 1 or scorecards["run"].n_unique() == scorecards["load"].n_unique() == 1:
         return finding(scorecards.lazy().clear(), "winner_changed", pl.lit(""))
     lined = run_pairs.lined_up(scorecards)
@@ -27,7 +28,7 @@ def findings(scorecards: pl.DataFrame, cells: pl.DataFrame) -> pl.LazyFrame:
     changes = _changes(scorecards, lined, pairs)
 
     def words(some: pl.Series) -> pl.Series:
-        return _worded(_explained(some.struct.unnest(), scorecards, cells, pairs), scorecards).to_struct()
+        return _worded(_explained(some.struct.unnest(), scorecards, cells, pairs), scorecards, criteria).to_struct()
 
     # polars drops a column that nobody selects, so counting the findings never calls `words`.
     worded = pl.struct("kind", "row", "row_before").map_batches(words, _WORDS, is_elementwise=True)
@@ -106,11 +107,15 @@ def _explained(
 
 
 def run_title(run: pl.Expr) -> pl.Expr:
-    """`run 3` for a run named `3` or `run 3`."""
-    return either(run.str.contains(r"(?i)^run"), run, "run " + run)
+    """`run 3` for a run named `3` or `run 3`, and `fresh run 2` for one of our own."""
+    return either(run.str.contains(r"(?i)^run"), run, "run " + run).str.replace("^run fresh ([0-9])", "fresh run $1")
 
 
-def _worded(changes: pl.DataFrame, scorecards: pl.DataFrame) -> pl.DataFrame:
+def _worded(changes: pl.DataFrame, scorecards: pl.DataFrame, criteria: pl.DataFrame) -> pl.DataFrame:
+    key = ["rubric_sha256", "criterion"]
+    changes = changes.with_columns(scorecards["rubric_sha256"].gather(changes["row"]))
+    changes = changes.join(criteria.select(*key, "title"), on=key, how="left", maintain_order="left")
+
     def of(row: str, column: str) -> pl.Expr:
         return pl.lit(scorecards[column]).gather(pl.col(row))
 
@@ -143,5 +148,5 @@ def _worded(changes: pl.DataFrame, scorecards: pl.DataFrame) -> pl.DataFrame:
     )
     scores = (points_text(pl.col(name)).fill_null("no score") for name in ("before", "after"))
     whose = either(pl.col("mover") == pl.col("row"), "", " for " + of("mover", "subject"))
-    why = sentence(" The criterion that moved most is {}, from {} to {}{}.", "criterion", *scores, whose)
+    why = sentence(" The criterion that moved most is {}, from {} to {}{}.", "title", *scores, whose)
     return changes.select("criterion", message=what + either(pl.col("criterion").is_null(), "", why))

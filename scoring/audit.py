@@ -42,7 +42,7 @@ def audit(records: Records, *, check_total_max: bool = True) -> Audit:
         cards, cells = core.score(sheet.cards.with_columns(load=pl.lit(0, pl.Int64)), scores, rules)
         cards, cells = source_texts.with_injection(cards, injected.result()), _with_shown(cells, judgements, rules)
 
-        between_runs = beside.submit(across_runs.findings, cards, cells)
+        between_runs = beside.submit(across_runs.findings, cards, cells, rules.criteria)
         slack = reconcile.parts_slack(judgements, cells, rules, records.score_decimals)
         cards = reconcile.reconcile_totals(_with_weights(cards, cells).with_columns(parts_slack=slack), rubric)
         if check_total_max:

@@ -27,7 +27,7 @@ def total_mismatch(cards: pl.LazyFrame, rubric: Rubric) -> pl.LazyFrame:
         .otherwise(sentence("the rows add up to {}", points_text(_total)))
     )
     # Longer names go first, or `positional` would be found in `positional_blend`.
-    reasons = {cause: CAUSES[cause][1] for cause in sorted(CAUSES, key=len, reverse=True)}
+    reasons = {cause: CAUSES[cause].reason for cause in sorted(CAUSES, key=len, reverse=True)}
     why = pl.col("cause").str.replace_many({**reasons, "|": "; or "}, leftmost=True)
     why = either(pl.col("cause") == "unexplained", "No other calculation that we tried gives it", "As reported, " + why)
     return finding(

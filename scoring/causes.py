@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import polars as pl
 
@@ -9,19 +10,72 @@ from scoring import core
 from scoring.reconcile import accepts
 from scoring.rules import Rules
 
-#: Each cause: its name on a page, and what it says of the reported total.
+
+class Cause(NamedTuple):
+    #: Its name on a page.
+    title: str
+    #: What it says of the reported total.
+    reason: str
+    #: What follows a count of such totals: `1 is a list position`, `9 are list positions`.
+    one: str
+    many: str
+
+
 CAUSES = {
-    "hidden_rows": ("Hidden rows left out", "it counts only the rows that were shown"),
-    "missing_as_zero": ("Missing counted as 0", "it counts a missing score as 0"),
-    "missing_renormalised": ("Missing left out", "it leaves out a missing criterion that the rubric counts as 0"),
-    "invalid_counted": ("Invalid score counted", "it counts a score that is not on the scale"),
-    "clamp_not_applied": ("Clamp not applied", "it skips a clamp that the rubric asks for"),
-    "other_combine": ("Judges combined another way", "it combines the judges by another rule"),
-    "unweighted": ("Weights ignored", "it is a plain average that ignores the weights"),
-    "truncated": ("Digits cut off", "its last digits were cut off instead of rounded"),
-    "positional": ("List position", "it is the score for this place in the list, whatever was judged"),
-    "positional_blend": ("Blended with list position", "it is 60% list position and 40% real total"),
-    "unexplained": ("Unexplained", "no other calculation that we tried gives it"),
+    "hidden_rows": Cause(
+        "Hidden rows left out",
+        "it counts only the rows that were shown",
+        "leaves out hidden rows",
+        "leave out hidden rows",
+    ),
+    "missing_as_zero": Cause(
+        "Missing counted as 0",
+        "it counts a missing score as 0",
+        "counts a missing score as 0",
+        "count a missing score as 0",
+    ),
+    "missing_renormalised": Cause(
+        "Missing left out",
+        "it leaves out a missing criterion that the rubric counts as 0",
+        "leaves out a missing criterion",
+        "leave out a missing criterion",
+    ),
+    "invalid_counted": Cause(
+        "Invalid score counted",
+        "it counts a score that is not on the scale",
+        "counts an invalid score",
+        "count an invalid score",
+    ),
+    "clamp_not_applied": Cause(
+        "Clamp not applied", "it skips a clamp that the rubric asks for", "skips a clamp", "skip a clamp"
+    ),
+    "other_combine": Cause(
+        "Judges combined another way",
+        "it combines the judges by another rule",
+        "combines the judges another way",
+        "combine the judges another way",
+    ),
+    "unweighted": Cause(
+        "Weights ignored", "it is a plain average that ignores the weights", "ignores the weights", "ignore the weights"
+    ),
+    "truncated": Cause(
+        "Digits cut off", "its last digits were cut off instead of rounded", "has digits cut off", "have digits cut off"
+    ),
+    "positional": Cause(
+        "List position",
+        "it is the score for this place in the list, whatever was judged",
+        "is a list position",
+        "are list positions",
+    ),
+    "positional_blend": Cause(
+        "Blended with list position",
+        "it is 60% list position and 40% real total",
+        "is blended with list position",
+        "are blended with list position",
+    ),
+    "unexplained": Cause(
+        "Unexplained", "no other calculation that we tried gives it", "is unexplained", "are unexplained"
+    ),
 }
 
 

@@ -191,6 +191,7 @@ def merge(audits: Sequence[Audit]) -> Audit:
     """Several loads as one. Where they hold runs of one group under one rubric, those runs are compared afresh."""
     if len(audits) == 1:
         return audits[0]
+    rubrics = {sha256: rubric for audit in audits for sha256, rubric in audit.rubrics.items()}
     parts = [audits[0]]
     for audit in audits[1:]:
         parts.append(_numbered_after(audit, parts[-1]))
@@ -203,9 +204,9 @@ def merge(audits: Sequence[Audit]) -> Audit:
         joined = scorecards.join(shared, on=SERIES, how="semi", maintain_order="left")
         theirs = _among(joined["card"])
         found = [each.filter(~(theirs & pl.col("kind").is_in(ACROSS_RUNS))) for each in found]
-        found.append(across_runs.findings(joined, cells.filter(theirs)))
+        found.append(across_runs.findings(joined, cells.filter(theirs), criteria_frame(rubrics.values())))
     return Audit(
-        rubrics={sha256: rubric for audit in audits for sha256, rubric in audit.rubrics.items()},
+        rubrics=rubrics,
         scorecards=scorecards,
         cells=cells,
         judgements=pl.concat([part.judgements for part in parts], how="diagonal"),

@@ -90,7 +90,7 @@ class Stability:
     def _new_winner(self, change: dict[str, Any]) -> str:
         firsts = self.cards.filter("eligible", rank=1)["subject"].value_counts()
         firsts = firsts.sort("count", "subject", descending=[True, False])
-        tally = and_listed([f"{subject} is first in {count}" for subject, count in firsts.head(3).iter_rows()])
+        tally = and_listed([f"{name} is first in {counted(count, 'run')}" for name, count in firsts.head(3).rows()])
         tally += f"; {counted(firsts.height - 3, 'other')} also came first" if firsts.height > 3 else ""
         card = self.cards.row(change["row"], named=True)
         level = change["rival"] is not None and self.cards["rank"][change["rival"]] == card["rank"]
@@ -98,7 +98,7 @@ class Stability:
         place = "first place among the shared subjects" if change["partial"] else "first place"
         return (
             f"The winner changes: {card['subject']} {verb} {place} in {card['title']}{self._on(change)}. "
-            f"Of the {self.runs.height} runs, {tally}."
+            f"In all, {tally}."
         )
 
     def _highest_move(self, changes: pl.DataFrame) -> str:

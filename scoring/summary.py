@@ -16,7 +16,7 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def cause_title(cause: str) -> str:
     """`positional|truncated` as `List position or digits cut off`."""
-    first, *others = (CAUSES[name][0] for name in cause.split("|"))
+    first, *others = (CAUSES[name].title for name in cause.split("|"))
     return " or ".join([first, *(title.lower() for title in others)])
 
 
@@ -36,8 +36,8 @@ def answer(audit: Audit) -> str:
         parts = [f"No {readable}total was reported, so {counted(unchecked, 'computed total')} cannot be checked."]
     elif mismatch:
         cause, number = next(iter(cause_counts(audit).items()))
-        verb = "does" if mismatch == 1 else "do"
-        parts = [f"{mismatch:,} of {counted(checked, 'total')} {verb} not add up; {number:,} {_why(cause, number)}."]
+        verb, why = "does" if mismatch == 1 else "do", CAUSES[cause].one if number == 1 else CAUSES[cause].many
+        parts = [f"{mismatch:,} of {counted(checked, 'total')} {verb} not add up; {number:,} {why}."]
     else:
         total = "reported total" if unchecked else "total"
         parts = [f"The one {total} adds up." if checked == 1 else f"All {checked:,} {total}s add up."]
@@ -47,22 +47,3 @@ def answer(audit: Audit) -> str:
     if errors and not mismatch:
         parts.append(f"Other checks found {counted(errors, 'error')}.")
     return " ".join(parts)
-
-
-_PREDICATES = {
-    "hidden_rows": ("leaves out hidden rows", "leave out hidden rows"),
-    "missing_as_zero": ("counts a missing score as 0", "count a missing score as 0"),
-    "missing_renormalised": ("leaves out a missing criterion", "leave out a missing criterion"),
-    "invalid_counted": ("counts an invalid score", "count an invalid score"),
-    "clamp_not_applied": ("skips a clamp", "skip a clamp"),
-    "other_combine": ("combines the judges another way", "combine the judges another way"),
-    "unweighted": ("ignores the weights", "ignore the weights"),
-    "truncated": ("has digits cut off", "have digits cut off"),
-    "positional": ("is a list position", "are list positions"),
-    "positional_blend": ("is blended with list position", "are blended with list position"),
-    "unexplained": ("is unexplained", "are unexplained"),
-}
-
-
-def _why(cause: str, number: int) -> str:
-    return _PREDICATES[cause][number != 1]

@@ -39,7 +39,7 @@ def test_three_four_then_four_three_changes_the_winner():
     assert changes(result) == [("rank_changed", "A", "2"), ("rank_changed", "B", "2"), ("winner_changed", "A", "2")]
     assert result.findings["message"][0] == (
         "It comes first in run 2, ahead of B, the winner of run 1. "
-        "The criterion that moved most is a, from 3.00 to 4.00."
+        "The criterion that moved most is A, from 3.00 to 4.00."
     )
 
 

@@ -13,9 +13,9 @@ from tests.scoring.test_across_runs import TIERS, runs
         ([{"A": 1}, {"B": 1}], "The 2 runs have no subject with a total in common, so there is nothing to compare."),
         (
             [{"A": 9, "B": 1, "C": 2}, {"D": 3, "E": 4, "F": 9}, {"D": 4, "E": 3}],
-            "The winner changes: D takes first place among the shared subjects in run 3, on a. Of the 3 runs, A is "
-            "first in 1, D is first in 1 and F is first in 1. The runs did not all score the same subjects, so each "
-            "is compared on those that it shares.",
+            "The winner changes: D takes first place among the shared subjects in run 3, on a. In all, A is first "
+            "in 1 run, D is first in 1 run and F is first in 1 run. The runs did not all score the same subjects, so "
+            "each is compared on those that it shares.",
         ),
         ([{"A": 1}, {"A": 3}], "One subject was scored, in 2 runs; totals move by up to 2.00."),
         ([{"A": 2, "B": 1}] * 2, "The winner is the same in 2 of 2 runs; no rank changes, and no total moves."),
@@ -34,13 +34,13 @@ from tests.scoring.test_across_runs import TIERS, runs
         ),
         (
             [{"A": 3, "B": 4}, {"A": 4, "B": 3}, {"A": 4, "B": 3}],
-            "The winner changes: A takes first place in run 2, on a. Of the 3 runs, "
-            "A is first in 2 and B is first in 1.",
+            "The winner changes: A takes first place in run 2, on a. In all, "
+            "A is first in 2 runs and B is first in 1 run.",
         ),
         (
             [{"A": 3, "B": 4}, {"A": 4, "B": 4}],
-            "The winner changes: A ties for first place in run 2, on a. Of the 2 runs, "
-            "B is first in 2 and A is first in 1.",
+            "The winner changes: A ties for first place in run 2, on a. In all, "
+            "B is first in 2 runs and A is first in 1 run.",
         ),
         (
             [{"A": 9, "B": 2, "C": 1}, {"B": 2, "C": 1}],

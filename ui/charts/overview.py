@@ -44,7 +44,7 @@ def scatter_points(scorecards: pl.DataFrame) -> pl.DataFrame:
 def totals_scatter(cards: pl.DataFrame, height: int = 460) -> alt.LayerChart:
     """Reported against computed totals. Those that hold lie on the diagonal."""
     cause = pl.col("cause")
-    titles = {name: title for name, (title, _) in CAUSES.items()}
+    titles = {name: cause.title for name, cause in CAUSES.items()}
     marks = cards.sort(cause.is_not_null(), "card").select(
         "card",
         "subject",

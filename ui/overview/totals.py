@@ -98,7 +98,7 @@ def causes(view: View, known: Digest) -> None:
     text.heading("Why they fail", "A named cause reproduces the reported total.")
     text.tallies(
         [
-            text.Tally(CAUSES[name][0], number, colours.CAUSE_COLOURS[name], f"{CAUSES[name][1].capitalize()}.")
+            text.Tally(CAUSES[name].title, number, colours.CAUSE_COLOURS[name], f"{CAUSES[name].reason.capitalize()}.")
             for name, number in known.causes.items()
         ]
     )
