@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from scoring.presets import PRESETS
-from store.inputs import Inputs
+from store.inputs import Inputs, SourceFile
 from store.reading import read_inputs
 from store.rubric_files import read_rubric
 
@@ -17,5 +17,6 @@ def sample_inputs() -> Iterator[Inputs]:
     """One for each load that `samples.toml` lists, in its order."""
     for sample in tomllib.loads((FOLDER / "samples.toml").read_text(encoding="utf-8"))["samples"]:
         rubric = read_rubric(sample["rubric"] if sample["rubric"] in PRESETS else str(FOLDER / sample["rubric"]))
-        files = [str(FOLDER / name) for name in sample["files"]]
-        yield replace(read_inputs(files, rubric, str(FOLDER / sample["subjects"])), name=sample["name"])
+        # They go by their own names, and not by wherever Crossfoot is installed.
+        subjects, *files = (SourceFile(name, FOLDER / name) for name in (sample["subjects"], *sample["files"]))
+        yield replace(read_inputs(files, rubric, subjects), name=sample["name"])
