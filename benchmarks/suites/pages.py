@@ -36,13 +36,13 @@ _CLICK = """(target, title) => new Promise((resolve, reject) => {
 def rows(bench: Bench) -> Iterator[Row]:
     samples = bench.scratch / "samples for pages.db"
     add_samples(samples)
-    large, small = (_timed(store, bench.repeats) for store in (bench.store_of(bench.data()), samples))
+    large, small = (seconds_by_task(store, bench.repeats) for store in (bench.store_of(bench.data()), samples))
     for task, seconds in large.items():
         peer = Timing(small[task]) if task in small else None
         yield Row(task, Timing(seconds), "the samples" if peer else "", peer, _TARGET if "Click" in task else "")
 
 
-def _timed(store: Path, repeats: int) -> dict[str, float]:
+def seconds_by_task(store: Path, repeats: int) -> dict[str, float]:
     with running_app("--db", store) as (address, _), chromium() as browser:
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.set_default_timeout(120_000)
