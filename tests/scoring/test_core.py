@@ -35,6 +35,14 @@ def test_one_criterion(scores, settings, total):
     assert one(scores, settings, a=1)["total_bp"] == total
 
 
+@pytest.mark.parametrize("top", [5, 10**7, 10**9])
+def test_large_scores_of_many_subjects_stay_in_their_own_cells(top):
+    # A cell's number times the largest score passes 64 bits for the two larger scales.
+    rows = "\n".join(f"s{number},a,{judge},{top * judge // 5}" for number in range(30) for judge in (5, 1, 4))
+    result = audited(f"subject,criterion,judge,score\n{rows}", rubric(f"scale = [0, {top}]", a=1))
+    assert result.scorecards["total_bp"].to_list() == [8000] * 30
+
+
 def test_thirds_add_up():
     assert one("a,j,1 b,j,2", "scale = [0, 3]", a=1, b=1)["total_bp"] == 5000
 
