@@ -15,7 +15,7 @@ from tests import oracle
 
 @pytest.fixture(scope="module")
 def inputs():
-    return dict(zip(["before", "after", "roof", "library", "smollm2"], sample_inputs(), strict=True))
+    return dict(zip(["before", "after", "roof", "smollm2", "library"], sample_inputs(), strict=True))
 
 
 @pytest.fixture(scope="module")

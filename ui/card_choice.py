@@ -11,11 +11,14 @@ import streamlit as st
 from scoring.names import natural
 from scoring.records import DEFAULT_NAMES
 from scoring.results import KEY, in_run_order
-from ui import links, widgets
+from ui import links, text, widgets
 from ui.charts.overview import in_rank_order
 from ui.view import View
 
 Card = Mapping[str, Any]
+
+#: The fields that name a run. With separate judges, each has its own.
+RUN = ("load", "group", "run", "judge")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,16 @@ class Choices:
                 wanted = wanted | {name: current.get(name)}
         if found := self.matching(wanted):
             st.query_params.from_dict(links.to_card({name: found[name] for name in self.fields}))
+
+
+def run(view: View, choices: Choices) -> Card:
+    """Draws the select boxes, and gives a scorecard of the run that the URL asks for, or else of the default one."""
+    card = choices.matching(choices.asked())
+    if card is None:
+        text.alert("The run that the link asks for is not here. Its load may have been removed; this is another.")
+        card = choices.cards.row(0, named=True)
+    draw(view, choices, card)
+    return card
 
 
 def draw(view: View, choices: Choices, card: Card) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import polars as pl
@@ -15,9 +15,22 @@ from ui.text import Markup, tag
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
+class Response(NamedTuple):
+    """By their places, the row that was just clicked and those that are ticked."""
+
+    clicked: int | None
+    ticked: list[int]
+
+
 def draw(heads: Sequence[str], rows: Sequence[Sequence[str]], cards: pl.DataFrame, *, ticks: bool) -> pl.DataFrame:
     """A click on a row opens the drawer of that row of `cards`. It gives the rows of `cards` that are ticked."""
+    clicked, ticked = clickable(heads, rows, ticks=ticks)
+    if clicked is not None:
+        links.open_drawer(cards.row(clicked, named=True))
+    return cards[ticked] if ticked else cards.clear()
 
+
+def clickable(heads: Sequence[str], rows: Sequence[Sequence[str]], *, ticks: bool = False) -> Response:
     def tick(cell: str, label: str) -> Markup | None:
         box = tag("label", tag("input", type="checkbox", **{"aria-label": label}))
         return tag(f"{cell}.cf-tick", box) if ticks else None
@@ -34,9 +47,7 @@ def draw(heads: Sequence[str], rows: Sequence[Sequence[str]], cards: pl.DataFram
         on_opened_change=lambda: None,
         on_ticked_change=lambda: None,
     )
-    if result.opened is not None:
-        links.open_drawer(cards.row(result.opened, named=True))
-    return cards[result.ticked] if result.ticked else cards.clear()
+    return Response(result.opened, result.ticked or [])
 
 
 def scorecard(row: Mapping[str, Any]) -> Markup:

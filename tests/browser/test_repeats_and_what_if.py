@@ -58,10 +58,10 @@ def test_a_scenario_is_tried_sent_as_a_link_and_saved_as_a_rubric(samples, serve
     weights = [criterion["weight"] for criterion in tomllib.loads(download.value.path().read_text())["criteria"]]
     assert (weights[0] / sum(weights), weights[1] / weights[2]) == (0.405, 35 / 25)
 
-    # The first row of the tipping points is the price's.
-    tipping = page.get_by_test_id("stDataFrame").nth(1)
-    tipping.hover(position={"x": 50, "y": 50})
-    tipping.click(position={"x": 60, "y": 50}, delay=100)
+    page.locator(".cf-list").get_by_text("Price").click()
     expect(answer).to_contain_text("instead of Aldermoor Roofing")
     page.get_by_role("button", name="Reset").click()
     expect(answer).to_contain_text("wins as recorded")
+    settle(page)
+    page.locator(".cf-list").get_by_role("button").first.press("Enter")
+    expect(answer).to_contain_text("instead of Aldermoor Roofing")

@@ -58,7 +58,7 @@ def test_another_group_keeps_the_run_where_it_can(samples):
     box(page, "Group").select("IT service desk").run()
     assert box(page, "Run").value == "2 after"
     box(page, "Group").select("Library Wi-Fi").run()
-    assert box(page, "Run").value.startswith("4 ")
+    assert box(page, "Run").value.startswith("5 ")
 
 
 def test_many_unexplained_totals_lead_to_explain(store):

@@ -22,6 +22,28 @@ def test_it_opens_with_the_nearest_tipping_point(two_bids):
     assert "A wins as recorded. A and B would tie if a weighed 50.00% instead of 75.00%." in page_text(what_if())
 
 
+def test_on_the_samples_it_opens_on_the_library_tender(samples):
+    assert what_if().selectbox(key="select Group").value == "Library Wi-Fi"
+
+
+def test_a_recorded_column_is_shown_only_where_the_scenario_changes_it(two_bids):
+    def columns(**params):
+        return list(what_if(**params).dataframe[0].proto.column_order)
+
+    assert columns() == ["Rank", "Subject", "Total"]
+    assert columns(weights="2-1") == ["Rank", "Subject", "Total", "Recorded total", "Change"]
+    assert "Recorded rank" in columns(weights="1-3")
+    # Only B has a second judge, so A has no change to show.
+    assert what_if(combine="mean").dataframe[0].value["Change"].isna().tolist() == [False, True]
+
+
+@pytest.mark.parametrize("script", ["pages/what_if.py", "app.py"])
+def test_equal_totals_with_different_ranks_are_explained(samples, script):
+    assert "ranked by the lower price" in page_text(open_page(script, group="Footbridge repainting", run="fresh 1"))
+    # Here only the ineligible bids are level, at 0.
+    assert "ranked by the lower price" not in page_text(open_page(script, group="Library Wi-Fi", run="1"))
+
+
 def test_a_slider_moves_the_totals_and_the_address_and_not_the_record(two_bids, store):
     before = store.read_bytes()
     page = what_if().slider[0].set_value(25.0).run()
@@ -36,7 +58,7 @@ def test_the_rules_come_from_the_address(two_bids):
     assert totals(what_if(combine="mean")) == {"B": 75, "A": 70}
     page = what_if(without="x", missing="zero")
     assert totals(page) == {"B": 100, "A": 0}
-    assert page.dataframe[2].value[["Subject", "Missing", "Lowest", "Highest"]].values.tolist() == [
+    assert page.dataframe[1].value[["Subject", "Missing", "Lowest", "Highest"]].values.tolist() == [
         ["A", "A, B", 0, 100]
     ]
 

@@ -1,7 +1,6 @@
 """Colours that mean the same on every page, and read on a light or a dark background."""
 
 from collections.abc import Sequence
-from itertools import cycle, islice
 
 import altair as alt
 
@@ -36,9 +35,13 @@ CAUSE_COLOURS = {
 }
 
 
-def criterion_colours(count: int) -> list[str]:
+def criterion_colour(order: int) -> str:
     """By a criterion's place in its rubric."""
-    return list(islice(cycle(_CRITERIA), count))
+    return _CRITERIA[order % len(_CRITERIA)]
+
+
+def criterion_colours(count: int) -> list[str]:
+    return [criterion_colour(order) for order in range(count)]
 
 
 def criterion_scale(titles: Sequence[str]) -> alt.Scale:

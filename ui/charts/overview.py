@@ -140,7 +140,7 @@ def ranked_bars(bars: pl.DataFrame, parts: pl.DataFrame) -> alt.LayerChart:
         points=points_text(size) + pl.when("shown").then(pl.lit("")).otherwise(pl.lit(", hidden")),
     )
     legend = dict(parts.select("title", "order").unique().sort("order", nulls_last=True).iter_rows())
-    palette = [colours.NEUTRAL if at is None else colours.criterion_colours(at + 1)[-1] for at in legend.values()]
+    palette = [colours.NEUTRAL if at is None else colours.criterion_colour(at) for at in legend.values()]
     y = alt.Y("bar:N", title=None, axis=name_axis(skip=7), scale=alt.Scale(domain=ends["bar"].to_list()))
     scale = alt.Scale(domain=[0, max(100, *ends["reported"].fill_null(0).clip(None, 150))], nice=False, clamp=True)
     who = alt.Tooltip("subject:N", title="Subject")

@@ -45,7 +45,7 @@ def _bar(place: int, step: Step) -> dict[str, object]:
     change = step.end_bp - step.start_bp
     colour = (_LEVELS | _MOVES)[step.kind]
     if step.order is not None:
-        colour = colours.criterion_colours(step.order + 1)[-1]
+        colour = colours.criterion_colour(step.order)
     return {
         "step": f"{place:02} {step.label}",
         "label": step.label,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ui.charts.colours import criterion_colours
+from ui.charts.colours import criterion_colour
 from ui.text import Markup, swatch, tag
 
 Row = Mapping[str, Any]
@@ -13,7 +13,7 @@ _MOST_CHARACTERS = 1_500
 
 
 def criterion(row: Row) -> Markup:
-    return tag("span", swatch(criterion_colours(row["order"] + 1)[-1]), clip(row["title"]))
+    return tag("span", swatch(criterion_colour(row["order"])), clip(row["title"]))
 
 
 def head(name: str, origin: str = "") -> Markup:

@@ -4,7 +4,7 @@ import polars as pl
 import streamlit as st
 
 from scoring.results import Audit
-from ui import card_choice, text, widgets
+from ui import card_choice, text, ties, widgets
 from ui.card_choice import Choices
 from ui.charts import overview
 from ui.charts.specs import Spec, spec_of
@@ -16,24 +16,23 @@ _BARS_AT_A_TIME = 30
 def show(view: View) -> None:
     runs = _runs(view.stamp, view.audit)
     text.heading("What each total is made of", f"{overview.BARS_KEY} Click a bar to open its drawer.")
-    card = runs.matching(runs.asked())
-    if card is None:
-        text.alert("The run that the link asks for is not here. Its load may have been removed; this is another.")
-        card = runs.cards.row(0, named=True)
-    card_choice.draw(view, runs, card)
+    card = card_choice.run(view, runs)
     rivals = card_choice.ranked(view.stamp, card["contest"], runs.cards)
     shown = widgets.page_of(rivals, _BARS_AT_A_TIME, "page", "Places")
-    widgets.chart(_bars(view.stamp, tuple(shown["card"]), view.audit), "ranking", cards=shown)
+    bars, chart = _bars(view.stamp, tuple(shown["card"]), view.audit)
+    widgets.chart(chart, "ranking", cards=shown)
+    ties.explain(bars)
 
 
 @st.cache_resource(show_spinner=False, max_entries=32)
-def _bars(stamp: tuple[object, ...], cards: tuple[int, ...], _audit: Audit) -> Spec:
-    return spec_of(overview.ranked_bars(*overview.ranked_parts(_audit.only(pl.col("card").is_in(cards)))))
+def _bars(stamp: tuple[object, ...], cards: tuple[int, ...], _audit: Audit) -> tuple[pl.DataFrame, Spec]:
+    bars, parts = overview.ranked_parts(_audit.only(pl.col("card").is_in(cards)))
+    return bars, spec_of(overview.ranked_bars(bars, parts))
 
 
 @st.cache_resource(show_spinner=False, max_entries=4)
 def _runs(stamp: tuple[object, ...], _audit: Audit) -> Choices:
-    return Choices.of(_most_telling_first(_audit.scorecards), ("load", "group", "run", "judge"))
+    return Choices.of(_most_telling_first(_audit.scorecards), card_choice.RUN)
 
 
 def _most_telling_first(cards: pl.DataFrame) -> pl.DataFrame:

@@ -11,14 +11,13 @@ import streamlit as st
 from scoring.rubric import FULL_BP, Rubric
 from scoring.what_if import Scenario, Weights, lowest_terms, with_share
 from ui import text, widgets
-from ui.charts.colours import criterion_colours
+from ui.charts.colours import criterion_colour
 from ui.rubric_choice import COMBINE_RULES, MISSING_RULES
 from ui.text import tag
 
 PARAMS = ("weights", "missing", "combine", "evidence", "bands", "without")
 
 _MOST_SLIDERS = 12
-
 
 Setting = TypeVar("Setting", bound=str)
 
@@ -86,12 +85,12 @@ def weights(rubric: Rubric) -> Weights:
             moved(current, rubric.whole_weights, order, round(st.session_state[f"weight {order}"] * 100)), rubric
         )
 
-    now, recorded, colours = shares_bp(current), shares_bp(rubric.whole_weights), criterion_colours(len(criteria))
+    now, recorded = shares_bp(current), shares_bp(rubric.whole_weights)
     with st.container(gap="xsmall"):
         for order in orders:
             title = criteria[order].title
             was = tag("span.cf-note", f" · recorded at {recorded[order] / 100:g}%")
-            st.html(tag("div", text.swatch(colours[order]), title, was))
+            st.html(tag("div", text.swatch(criterion_colour(order)), title, was))
             st.session_state[f"weight {order}"] = now[order] / 100
             st.slider(
                 # Even a hidden label is read as Markdown.

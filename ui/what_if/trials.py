@@ -9,12 +9,10 @@ from scoring.panel import judges_of
 from scoring.results import Audit, in_run_order
 from scoring.tipping import tipping_points
 from scoring.what_if import Scenario, Trial
-from ui import card_choice, text
+from ui import card_choice
 from ui.card_choice import Card, Choices
 from ui.view import View
 from ui.what_if.controls import PARAMS
-
-_FIELDS = ("load", "group", "run", "judge")
 
 
 class _Runs(Choices):
@@ -39,12 +37,7 @@ class Run:
 
 
 def choose(view: View) -> Run:
-    choices = _runs(view.stamp, view.audit)
-    card = choices.matching(choices.asked())
-    if card is None:
-        text.alert("The run that the link asks for is not on show, so here is another.", "warning")
-        card = choices.cards.row(0, named=True)
-    card_choice.draw(view, choices, card)
+    card = card_choice.run(view, _runs(view.stamp, view.audit))
     return _run((view.stamp, card["contest"]), view.audit, card["contest"])
 
 
@@ -52,7 +45,7 @@ def choose(view: View) -> Run:
 def _runs(stamp: tuple[object, ...], _audit: Audit) -> Choices:
     """One scorecard for each run, the latest load's first."""
     cards = in_run_order(_audit.scorecards.unique("contest").sort("judge"))
-    return _Runs.of(cards.sort(-pl.col("load"), "group", maintain_order=True), _FIELDS)
+    return _Runs.of(cards.sort(-pl.col("load"), "group", maintain_order=True), card_choice.RUN)
 
 
 @st.cache_resource(show_spinner=False, max_entries=4)
