@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-import polars as pl
-
+from scoring.explain.wording import place_text
 from scoring.findings import ERRORS, KIND_TITLES
-from scoring.records import DEFAULT_NAMES
 from scoring.results import Audit
 from scoring.summary import answer, cause_counts, cause_title
 
@@ -27,9 +25,8 @@ def report(audit: Audit) -> Iterator[str]:
     worst = audit.worst(_WORST)
     if worst.height:
         yield from ("", "The worst")
-    for row in worst.with_columns(pl.col("group", "run", "subject", "judge").str.head(80)).iter_rows(named=True):
-        place = [f"{name} {row[name]}" for name, usual in DEFAULT_NAMES.items() if row[name] not in (None, usual)]
-        yield f"  {row['subject']}" + (f" ({', '.join(place)})" if place else "")
+    for row in worst.iter_rows(named=True):
+        yield f"  {place_text(row)}"
         yield f"    {row['message']}"
 
 

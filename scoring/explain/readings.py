@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Any, Literal
 
 import polars as pl
 
 from scoring.errors import InputError
 from scoring.explain.table import ENOUGH, Table
+from scoring.explain.wording import scale_text
 from scoring.judgements import find_quotes, match_criteria, read_scores, settle_repeats
 from scoring.records import Records
-from scoring.rubric import Rubric, shortest
+from scoring.rubric import Rubric
 from scoring.rules import Rules
 from scoring.scorecards import sort_into_cards
 from scoring.source_texts import quotable
@@ -64,10 +64,6 @@ class Readings:
         self.first = self._table(self._scales[0][0])
         _refuse_unusable(self.first, records.judgements_name, known)
 
-    @property
-    def judges_differ(self) -> bool:
-        return bool((self.first.cells["lowest"] != self.first.cells["highest"]).any())
-
     def usual(self) -> Iterator[Reading]:
         for rubric, cost, stretched_from in self._scales:
             table = self.first if rubric is self.first.rubric else self._table(rubric)
@@ -82,7 +78,7 @@ class Readings:
     def _combined(self, reading: Reading) -> Iterator[Reading]:
         yield reading
         table = reading.table
-        for place, combine in enumerate(_COMBINES if self.judges_differ else ()):
+        for place, combine in enumerate(_COMBINES if self.first.judges_differ else ()):
             if combine != table.rubric.combine:
                 other = Table.of(table.cards, table.judgements, table.rubric.changed(combine=combine))
                 yield replace(reading, table=other, cost=reading.cost + 0.5 + place / 10)
@@ -187,7 +183,3 @@ def _refuse_unusable(table: Table, name: str, known: Known) -> None:
     states = table.judgements["state"]
     if known == "scale" and (states == "invalid").sum() > (states == "valid").sum():
         raise InputError(f"Most scores in {name} are not on the scale {scale_text(table.rubric.scale)}. Check --scale.")
-
-
-def scale_text(scale: tuple[Decimal, Decimal]) -> str:
-    return " to ".join(map(shortest, scale))

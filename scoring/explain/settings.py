@@ -6,9 +6,9 @@ from decimal import Decimal
 import numpy as np
 
 from scoring.explain.doubts import with_digits_cut_off
-from scoring.explain.readings import Known, scale_text
+from scoring.explain.readings import Known
 from scoring.explain.search import USUAL_TOTALS, Formula
-from scoring.explain.wording import joined, percent, total_text
+from scoring.explain.wording import joined, percent, scale_text, total_text
 from scoring.rubric import Rubric, shortest
 from scoring.summary import counted
 
@@ -33,10 +33,10 @@ def sentences(formula: Formula, known: Known, stated: Rubric | None) -> Iterator
         )
     else:
         yield "The parts give the totals as they are printed, with no allowance for rounding."
-    rubric, cells = formula.rubric, formula.table.cells
+    rubric = formula.rubric
     if rubric.combine == "separate":
         yield "Each judge has a total of its own."
-    elif (cells["lowest"] != cells["highest"]).any():
+    elif formula.table.judges_differ:
         yield f"Where several judges scored a part, it is {_COMBINED[rubric.combine]}."
 
 

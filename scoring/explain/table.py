@@ -81,6 +81,10 @@ class Table:
     def complete(self) -> Mask:
         return np.asarray(self.present.all(axis=1))
 
+    @property
+    def judges_differ(self) -> bool:
+        return bool((self.cells["lowest"] != self.cells["highest"]).any())
+
     @cached_property
     def rough_total_max(self) -> float:
         """What full marks would total, to within a factor of two or so."""

@@ -38,7 +38,7 @@ def explain(records: Records, known: Known = "criteria") -> Explanation:
     table = readings.first
 
     def twins() -> doubts.Twins | None:
-        return None if readings.judges_differ else doubts.twins(table)
+        return None if table.judges_differ else doubts.twins(table)
 
     if open_weights := doubts.before_fitting(table):
         if (same := twins()) and not table.enough(len(table) - same.lost):
