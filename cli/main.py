@@ -1,16 +1,14 @@
 """Choosing the command, and turning whatever goes wrong into one line and an exit status."""
 
 import argparse
-import os
 import re
 import signal
-import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TextIO
+from typing import NoReturn
 
 from cli import serve
-from cli.terminal import complain
+from cli.terminal import complain, flush, plain, say, streams
 from scoring.errors import InputError, OutageError
 
 COMMANDS = {
@@ -28,9 +26,21 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    """Prints as the commands do."""
+
+    def print_help(self, file: object = None) -> None:
+        for line in self.format_help().splitlines():
+            say(line)
+        flush()
+
+    def error(self, message: str) -> NoReturn:
+        super().error(plain(message))
+
+
 def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     """The parser, with the arguments of only those commands that are named, since each costs an import."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="crossfoot",
         description="Audit scores that a model helped to make. With no command, open the app.",
         epilog="Exit status: 0 fine, 1 findings or a failed verification, 2 bad input, 3 a provider's outage.",
@@ -47,13 +57,8 @@ def parser_for(words: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
-def _nowhere() -> TextIO:
-    return open(os.devnull, "w")  # noqa: PTH123
-
-
+@streams()
 def run(words: Sequence[str]) -> int:
-    # A stream that was closed before the start, as by `2>&-`, is None.
-    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     try:
         if odd := [word for word in words if re.search("[\ud800-\udfff]", word)]:
             raise InputError(f"{odd[0]!a} is not UTF-8 text. Rename the file, or type the word again.")
@@ -63,7 +68,7 @@ def run(words: Sequence[str]) -> int:
             raise InputError(f"The argument after {before!r} is empty. Give it a value, or leave it out.")
         args = parser_for(words).parse_args(words)
         status: int = args.run(args)
-        sys.stdout.flush()
+        flush()
         return status
     except InputError as error:
         complain(str(error))
@@ -77,11 +82,9 @@ def run(words: Sequence[str]) -> int:
     except MemoryError:
         complain("There is not enough memory for this. Split the input, or use a larger machine.")
         return 2
+    except BrokenPipeError:
+        complain("The output was closed before all of it was written.")
+        return 141
     except OSError as error:
-        # Python flushes standard output again as it exits, which would fail the same way.
-        sys.stdout = _nowhere()
-        if isinstance(error, BrokenPipeError):
-            complain("The output was closed before all of it was written.")
-            return 141
         complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
         return 2

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cli import store_option
-from cli.terminal import progress
+from cli.terminal import flush, progress, say
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
@@ -97,7 +97,8 @@ def _announce(team: "Team", port: int | None) -> list[str]:
     from urllib.parse import urlsplit
 
     address = team.auth.redirect_uri.replace("{port}", str(port)).removesuffix("/oauth2callback")
-    print(f"Crossfoot is at {address}, with sign-in.", flush=True)
+    say(f"Crossfoot is at {address}, with sign-in.")
+    flush()
     parts = urlsplit(address)
     return [
         f"--server.allowedHosts={parts.hostname}",

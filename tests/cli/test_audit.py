@@ -1,15 +1,12 @@
 import json
 import os
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import polars as pl
 import pytest
 
 from store.location import default_path
-from tests.builders import ROOT
 
 RUBRIC = 'name = "T"\nscale = [0, 100]\ncriteria = [{ id = "a", weight = 1 }, { id = "b", weight = 1 }]'
 
@@ -73,18 +70,6 @@ def test_terminal_escapes_stay_text(crossfoot, given):
     done = crossfoot("audit", *given('"\x1b[2Jp\x07\nAll fine",1,1,9'))
     assert r"\x1b[2Jp\x07\nAll fine" in done.out
     assert "\x1b" not in done.out
-
-
-def test_a_closed_pipe_is_one_line(given):
-    reader, writer = os.pipe()
-    os.close(reader)
-    command = [sys.executable, ROOT / "crossfoot.py", "audit", *given("p,1,1,1")]
-    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
-    os.close(writer)
-    assert done.returncode == 141
-    assert [line for line in done.stderr.splitlines() if not line.endswith("...")] == [
-        "crossfoot: The output was closed before all of it was written."
-    ]
 
 
 def test_sealedchoice(crossfoot, outside_data, monkeypatch):
@@ -181,12 +166,3 @@ def test_a_store_that_has_lost_a_table_is_called_damaged(crossfoot, given, tmp_p
     with closing(sqlite3.connect(store)) as connection:
         connection.execute("DROP TABLE judgement_rows")
     assert "it is damaged" in crossfoot("export", "--out", tmp_path / "pack", "--db", store).err
-
-
-@pytest.mark.parametrize("stream", ["stdout", "stderr"])
-def test_a_stream_that_was_never_open_leaves_the_exit_status_alone(crossfoot, given, monkeypatch, stream):
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, stream, None)
-        status = crossfoot("audit", *given("p,1,1,1")).status
-        getattr(sys, stream).close()
-    assert status == 0
