@@ -1,10 +1,11 @@
-"""Find suppliers whose descriptions are near a charter in meaning, and write them as a subjects file."""
+"""`crossfoot discover`"""
 
 import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cli import input_options, out_file, terminal
+from cli.interrupts import first_ctrl_c
 from discovery.embedders import EMBEDDERS, TOP, default_embedder
 from scoring.errors import InputError
 
@@ -30,13 +31,13 @@ def run(args: argparse.Namespace) -> int:
     threshold = embedder.threshold if args.threshold is None else args.threshold
     _check(args, threshold)
 
-    from discovery.candidates import write_subjects
+    from discovery.candidates import subjects_csv
     from discovery.search import search
     from discovery.suppliers import read_charter, read_suppliers
 
     options = input_options.options(args)
     given = {"history": args.history, "network": args.network}
-    with terminal.progress("Reading") as step:
+    with terminal.progress("Reading") as step, first_ctrl_c(_interrupt):
         charter = read_charter(args.charter, options.encoding)
         files = [read_suppliers(file, source, options) for source, file in given.items() if file is not None]
         found = search(charter, files, embedder, args.web, args.top, step)
@@ -44,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
         terminal.remark(note)
     candidates = found.candidates(threshold, args.top)
     # Also when there are none, so that an earlier search's candidates are not scored by mistake.
-    write_subjects(candidates, args.out)
+    out_file.replace(args.out, subjects_csv(candidates))
     terminal.say(found.summary(threshold, args.top))
     if candidates.is_empty():
         terminal.say(f"Wrote {args.out}, with no candidates.")
@@ -52,6 +53,10 @@ def run(args: argparse.Namespace) -> int:
         _list(candidates)
         terminal.say(f"Wrote {args.out}. Position and similarity are retrieval, not scores.")
     return 0
+
+
+def _interrupt() -> None:
+    raise KeyboardInterrupt
 
 
 def _check(args: argparse.Namespace, threshold: float) -> None:

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         elsewhere = "The Explain page offers each rubric of a stored load."
         remark(f"There are {len(others) + 1} rubrics. This is {result.stated.name!r}. {elsewhere}")
     if args.out and result.rubric:
-        args.out.write_text(rubric_to_toml(result.rubric), encoding="utf-8")
+        out_file.replace(args.out, rubric_to_toml(result.rubric).encode())
         remark(f"Wrote the rubric to {args.out}.")
     elif args.out:
         remark(f"No formula was found, so {args.out} was not written.")

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from cli import out_file
 from cli.terminal import say
 
 
@@ -15,6 +16,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from judges import keys
 
-    secret, public = keys.create(args.out)
+    secret, public = Path(f"{args.out}.key"), Path(f"{args.out}.pub")
+    out_file.create(dict(zip((secret, public), keys.new_pair(), strict=True)), secret)
     say(f"Give {public} to the bidders. Keep {secret} secret and safe: nothing else opens their bids.")
     return 0

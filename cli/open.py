@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from cli import input_options
+from cli import input_options, out_file
 from cli.terminal import say
 
 
@@ -21,6 +21,7 @@ def run(args: argparse.Namespace) -> int:
     import polars as pl
 
     from judges import keys, sealed, submissions
+    from scoring.summary import counted
     from store.exports import csv_bytes
     from store.readers.judgements import EXPORT_MARK
     from store.rubric_files import read_rubric
@@ -29,9 +30,9 @@ def run(args: argparse.Namespace) -> int:
     listed = submissions.read_list(args.submissions, input_options.options(args))
     bids = sealed.open_bids(submissions.read_envelopes(listed), keys.read_secret(args.key), rubric)
     # The mark tells our reader to take off the apostrophes that keep a bidder's text from running as a formula.
-    submissions.write_new(args.out, csv_bytes(bids.with_columns(pl.lit(rubric.sha256).alias(EXPORT_MARK))))
+    out_file.create({args.out: csv_bytes(bids.with_columns(pl.lit(rubric.sha256).alias(EXPORT_MARK)))})
     failed = bids.select("subject", "opening").drop_nulls()
-    say(f"Opened {bids.height - failed.height} of {bids.height} bids into {args.out}.")
+    say(f"Opened {bids.height - failed.height:,} of {counted(bids.height, 'bid')} into {args.out}.")
     for bidder, opening in failed.iter_rows():
         say(f"  {bidder}: {opening}")
     say(f"The set of bids has the hash {sealed.bids_sha256(bids, rubric)}")

@@ -2,16 +2,17 @@
 
 import argparse
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
 from cli import input_options, quick_start, store_option
+from cli.interrupts import first_ctrl_c
 from cli.terminal import complain, progress, remark, say
 from scoring.errors import InputError
 
 if TYPE_CHECKING:
+    from judges.asking import Asker
     from judges.plan import Plan
 
 _MOST_CONCURRENCY = 256
@@ -49,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     from scoring.summary import counted
 
     plan, path = _plan(args), store_option.path(args)
-    with runner.taken_up(path, plan, args.concurrency) as job, _on_interrupt(job.asker.cancel):
+    with runner.taken_up(path, plan, args.concurrency) as job, first_ctrl_c(partial(_wind_down, job.asker)):
         kept = plan.size - len(job.missing)
         remark(f"{outcome.calls(plan)}." + (f" Replies kept from before: {kept:,}." if kept else ""))
         try:
@@ -64,6 +65,11 @@ def run(args: argparse.Namespace) -> int:
     for group, sha256 in plan.bids.items() if len(plan.bids) <= _MOST_HASHES else ():
         say(f"The set of subjects in {group!r} has the hash {sha256}")
     return 0
+
+
+def _wind_down(asker: "Asker") -> None:
+    asker.cancel()
+    remark("Waiting for the calls that are under way. Press Ctrl-C again to drop them.")
 
 
 def _how_far(answered: int, calls: int, trouble: str | None) -> str:
@@ -89,19 +95,3 @@ def _plan(args: argparse.Namespace) -> "Plan":
     for note in filter(None, (*table.notes, plan.warning)):
         remark(note)
     return plan
-
-
-@contextmanager
-def _on_interrupt(cancel: Callable[[], None]) -> Iterator[None]:
-    """The first Ctrl-C waits for the calls that are already paid for. A second ends the process."""
-
-    def interrupt(*_: object) -> None:
-        cancel()
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        remark("Waiting for the calls that are under way. Press Ctrl-C again to drop them.")
-
-    before = signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, before)

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from cli import out_file
 from cli.terminal import say
 
 
@@ -23,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     rubric = read_rubric(args.rubric)
     fields = submissions.read_bid(args.bid)
     envelope = sealed.seal(sealed.write_bid(args.bidder, fields, rubric, str(args.bid)), keys.read_public(args.key))
-    submissions.write_new(args.out, envelope)
+    out_file.create({args.out: envelope})
     say(f"Sealed {args.out} for the rubric {rubric.sha256}.")
     say(f"Keep the envelope's SHA-256 as your receipt: {hashlib.sha256(envelope).hexdigest()}")
     return 0

@@ -1,11 +1,7 @@
 """Candidates as a subjects table: the form that scoring and audits take."""
 
-import uuid
-from pathlib import Path
-
 import polars as pl
 
-from scoring.errors import InputError
 from store.exports import csv_bytes
 from store.inert import inert_frame
 from store.readers.judgements import EXPORT_MARK
@@ -27,20 +23,3 @@ def subjects_csv(candidates: pl.DataFrame) -> bytes:
         # The mark tells our reader that the apostrophes are ours, and to take them off.
         subjects = subjects.with_columns(pl.lit("discover").alias(EXPORT_MARK))
     return csv_bytes(subjects)
-
-
-def write_subjects(candidates: pl.DataFrame, path: Path) -> None:
-    """An earlier file stays whole until the new one is."""
-    try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(subjects_csv(candidates))
-            return
-        target = path.resolve()
-        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
-        try:
-            partial.write_bytes(subjects_csv(candidates))
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Close it, or choose another name.") from error

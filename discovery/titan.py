@@ -22,13 +22,13 @@ _WORKERS = 8
 
 
 def embed(model: str, texts: Sequence[str]) -> Generator[list[Embedding], None, None]:
-    """After a failure, the requests under way are still yielded, since they have been paid for."""
+    """After a failure or Ctrl-C, the requests under way are still yielded, since they have been paid for."""
     if len(longest := max(texts, key=len)) > MAX_CHARACTERS:
         raise TooLong(longest, _LIMIT)
     client = bedrock.connect(pool=_WORKERS, read_timeout=20)
     waiting, cancel = iter(texts), Event()
     running: set[Future[Embedding]] = set()
-    failure = None
+    failure: BaseException | None = None
     with ThreadPoolExecutor(_WORKERS) as pool:
         try:
             while True:
@@ -37,7 +37,10 @@ def embed(model: str, texts: Sequence[str]) -> Generator[list[Embedding], None, 
                     running |= {pool.submit(_embed_one, client, model, text, cancel) for text in more}
                 if not running:
                     break
-                done, running = wait(running, return_when=FIRST_COMPLETED)
+                try:
+                    done, running = wait(running, return_when=FIRST_COMPLETED)
+                except KeyboardInterrupt as interrupt:
+                    done, failure = set(), interrupt
                 if failure := failure or next(filter(None, (call.exception() for call in done)), None):
                     cancel.set()
                 yield [call.result() for call in done if not call.exception()]

@@ -1,6 +1,5 @@
 """The buyer's key pair, as two one-line files. Each says which half it is, so that neither is taken for the other."""
 
-import os
 from pathlib import Path
 
 from nacl.public import PrivateKey, PublicKey
@@ -8,17 +7,10 @@ from nacl.public import PrivateKey, PublicKey
 from scoring.errors import InputError
 
 
-def create(stem: Path) -> tuple[Path, Path]:
-    """Write STEM.key, which only its owner can read, and STEM.pub."""
-    secret, public = Path(f"{stem}.key"), Path(f"{stem}.pub")
-    for path in (secret, public):
-        if path.exists():
-            raise InputError(f"{path} exists, and bids may be sealed to it. Choose another name with --out.")
+def new_pair() -> tuple[bytes, bytes]:
+    """What the secret key's file holds, and what the public key's does."""
     key = PrivateKey.generate()
-    with os.fdopen(os.open(secret, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as file:
-        file.write(f"crossfoot-secret-key {bytes(key).hex()}\n")
-    public.write_text(f"crossfoot-public-key {bytes(key.public_key).hex()}\n")
-    return secret, public
+    return _line("secret", key), _line("public", key.public_key)
 
 
 def read_public(path: Path) -> PublicKey:
@@ -27,6 +19,10 @@ def read_public(path: Path) -> PublicKey:
 
 def read_secret(path: Path) -> PrivateKey:
     return PrivateKey(_read(path, "secret", ".key"))
+
+
+def _line(half: str, key: PrivateKey | PublicKey) -> bytes:
+    return f"crossfoot-{half}-key {bytes(key).hex()}\n".encode()
 
 
 def _read(path: Path, half: str, suffix: str) -> bytes:

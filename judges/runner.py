@@ -14,6 +14,8 @@ from pathlib import Path
 from threading import Thread
 from time import monotonic
 
+from sqlite_utils import Database
+
 from discovery.outages import Cancelled
 from judges import recipes
 from judges.asking import Asker
@@ -42,7 +44,7 @@ class Running:
         try:
             for batch in self.asker.ask(self.missing):
                 if batch or self.asker.trouble != noted:
-                    with database.writing(self.path) as db:
+                    with self._writing() as db:
                         jobs.keep(db, self.id, batch)
                         jobs.note_trouble(db, self.id, noted := self.asker.trouble)
                 if monotonic() > next_look:
@@ -52,9 +54,20 @@ class Running:
                 progress(answered)
             return self._load()
         except (InputError, OutageError, Cancelled) as error:
-            with database.writing(self.path) as db:
+            self.asker.cancel()
+            # The note is only for the Score page, and a failure to keep it must not hide what stopped the job.
+            with suppress(InputError), database.writing(self.path) as db:
                 jobs.note_trouble(db, self.id, "It was cancelled." if isinstance(error, Cancelled) else str(error))
             raise
+
+    @contextmanager
+    def _writing(self) -> Iterator[Database]:
+        try:
+            with database.writing(self.path) as db:
+                yield db
+        except InputError as error:
+            trouble = str(error).removesuffix(" Nothing was changed.")
+            raise InputError(f"{trouble} The replies stored so far are kept, and the job goes on from them.") from None
 
     def _heed_cancellation(self) -> None:
         with database.reading(self.path) as db:
@@ -65,7 +78,7 @@ class Running:
         with database.reading(self.path) as db:
             content = jobs.replies_file(db, self.id)
         ready = loads.audited(_inputs(self.plan, content))
-        with database.writing(self.path) as db:
+        with self._writing() as db:
             loaded = loads.add(db, ready)
             jobs.finish(db, self.id, loaded.load.id)
         return loaded
@@ -73,8 +86,11 @@ class Running:
 
 @contextmanager
 def taken_up(path: Path, plan: Plan, concurrency: int | None = None) -> Iterator[Running]:
-    database.version(path)
-    with Asker(plan, concurrency) as asker, jobs.claimed(path, plan.sha256):
+    with Asker(plan, concurrency) as asker, ExitStack() as held:
+        # A store that cannot be written says so itself, which is plainer than a failure to make the lock beside it.
+        with database.writing(path):
+            pass
+        held.enter_context(jobs.claimed(path, plan.sha256))
         with database.writing(path) as db:
             number = jobs.begin(db, plan.sha256, plan.name, plan.size, recipes.written(plan))
             answered = jobs.answered_calls(db, number)

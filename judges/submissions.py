@@ -30,15 +30,6 @@ def read_bid(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a bid in UTF-8 TOML, or JSON named .json: {error}.") from None
 
 
-def write_new(path: Path, content: bytes) -> None:
-    """An envelope or a set of opened bids is never written over, and nor is a key."""
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        raise InputError(f"{path} exists. Remove it, or choose another name with --out.") from None
-
-
 def read_list(path: Path, options: ReadOptions) -> dict[str, Path]:
     frame = read_table(str(path), _COLUMNS, options).frame
     if lacking := [column for column in _COLUMNS if column not in frame]:

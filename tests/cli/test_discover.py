@@ -1,9 +1,16 @@
+import signal
+import subprocess
+import sys
+import threading
+
 import polars as pl
 import pytest
 
-from tests.discovery.providers import cite, titan_script, with_nova
+from tests.builders import ROOT
+from tests.discovery.providers import cite, embedded, titan_script, with_nova
 from tests.servers import ModelServer
 
+COMMAND = "discover --charter charter.txt --history history.csv --network network.csv --out out.csv --embedder titan"
 HISTORY = "supplier,description\n" + "Acme Ltd,vans @0.9\nACME LTD.,vans @0.9\n" * 2 + "acme ltd,ice @0.5\n"
 
 
@@ -20,8 +27,7 @@ def discover(crossfoot, server, tmp_path, monkeypatch):
     (tmp_path / "charter.txt").write_text("Keep vaccines cold")
     (tmp_path / "history.csv").write_text(HISTORY)
     (tmp_path / "network.csv").write_text("supplier,description\nBirk\x1b[2J,boxes @0.25\nCald,soup @0.1\n")
-    files = "--charter charter.txt --history history.csv --network network.csv --out out.csv"
-    return lambda *words: crossfoot("discover", *files.split(), "--embedder", "titan", *words)
+    return lambda *words: crossfoot(*COMMAND.split(), *words)
 
 
 def written():
@@ -58,6 +64,35 @@ def test_an_outage_exits_3_and_writes_nothing(discover, server, tmp_path):
     server.script = lambda call: call.error(503, "ServiceUnavailableException")
     done = discover()
     assert (done.status, done.out, (tmp_path / "out.csv").exists()) == (3, "", False)
+
+
+def test_ctrl_c_keeps_the_embedding_that_was_under_way(discover, server):
+    released = threading.Event()
+    server.script = lambda call: released.wait() and titan_script(call)
+    with subprocess.Popen([sys.executable, ROOT / "crossfoot.py", *COMMAND.split()], stderr=subprocess.PIPE) as process:
+        try:
+            assert any(line.startswith(b"Embedding") for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+        finally:
+            released.set()
+        assert process.stderr.read().endswith(b"crossfoot: Interrupted.\n")
+    assert process.returncode == 130
+    assert discover().status == 0
+    assert embedded(server).count("Keep vaccines cold") == 1
+
+
+def test_ctrl_c_does_not_wait_out_an_outage(discover, server, monkeypatch):
+    monkeypatch.setenv("CROSSFOOT_RETRY_SECONDS", "600")
+
+    def script(call):
+        if call.number == 1:
+            process.send_signal(signal.SIGINT)
+        return call.error(503, "ServiceUnavailableException")
+
+    server.script = script
+    with subprocess.Popen([sys.executable, ROOT / "crossfoot.py", *COMMAND.split()]) as process:
+        assert process.wait() == 130
+    assert len(server.calls) == 1
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import signal
 import sqlite3
 import subprocess
@@ -241,6 +242,44 @@ def test_a_job_stopped_halfway_resumes_with_only_the_missing_calls(server, capsy
     assert run(TWELVE_IN_TURN) == 0
     assert len(server.calls) == 12 - kept
     assert query("SELECT count(*) FROM judgements") == [(24,)]
+
+
+def test_a_disk_that_fills_stops_the_job_and_keeps_what_was_stored(server, capsys, monkeypatch):
+    keep, stored = jobs.keep, []
+
+    def keep_until_full(db, job, replies):
+        if stored:
+            full = sqlite3.OperationalError("database or disk is full")
+            full.sqlite_errorcode = sqlite3.SQLITE_FULL
+            raise full
+        keep(db, job, replies)
+        stored.extend(replies)
+
+    def script(call):
+        until(lambda: call.number == 1 or stored)
+        return call.scores(4)
+
+    server.script = script
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "keep", keep_until_full)
+        assert run(TWELVE_IN_TURN) == 2
+    assert capsys.readouterr().err.endswith(
+        "crossfoot: s.db: the disk is full. Free some space and try again. "
+        "The replies stored so far are kept, and the job goes on from them.\n"
+    )
+    server.calls.clear()
+    assert run(TWELVE_IN_TURN) == 0
+    assert len(server.calls) == 11
+
+
+def test_a_read_only_store_is_refused_before_any_call(server, capsys, monkeypatch):
+    with database.writing(STORE):
+        pass
+    # Permissions do not bind the superuser.
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    assert run(EIGHT_CALLS) == 2
+    assert "s.db: it is read-only" in capsys.readouterr().err
+    assert (server.calls, Path("s.db-locks").exists()) == ([], False)
 
 
 def test_suppliers_get_their_groups_charter_and_no_retrieval(server):
