@@ -129,8 +129,8 @@ def as_text(name: str, dtype: pl.DataType) -> pl.Expr:
     if dtype.is_nested():
         encoded = pl.struct(v=column).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
         return pl.when(column.is_not_null()).then(encoded).alias(name)
-    if dtype in (pl.Binary, pl.Duration):
-        return column.bin.encode("hex") if dtype == pl.Binary else column.dt.to_string()
+    if dtype == pl.Duration:
+        return column.dt.to_string()
     return column.cast(pl.String).str.strip_suffix(".0") if dtype.is_float() else column.cast(pl.String)
 
 

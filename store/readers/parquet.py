@@ -8,6 +8,7 @@ from dataclasses import replace
 import polars as pl
 import pyarrow
 import pyarrow.parquet
+from pyarrow import types
 
 from scoring import limits
 from store.readers.grid import Grid, Wanted, collect, column_names, name_key, too_many
@@ -59,6 +60,42 @@ def _text_bytes(array: pyarrow.Array) -> int:
 
 
 def _series(column: pyarrow.ChunkedArray) -> pl.Series:
-    if column.num_chunks and pyarrow.types.is_dictionary(column.type):
-        return pl.concat(pl.Series(chunk.dictionary).gather(pl.Series(chunk.indices)) for chunk in column.chunks)
-    return pl.Series(column)
+    chunks = map(_plain, column.chunks or [pyarrow.nulls(0)])
+    if column.num_chunks and types.is_dictionary(column.type):
+        return pl.concat(pl.Series(chunk.dictionary).gather(pl.Series(chunk.indices)) for chunk in chunks)
+    return pl.concat(map(pl.Series, chunks))
+
+
+def _plain(array: pyarrow.Array) -> pyarrow.Array:
+    """With text, at any depth, in place of what polars panics on: bytes, far dates and very wide decimals."""
+    kind = array.type
+    if isinstance(array, pyarrow.ExtensionArray):
+        return _plain(array.storage)
+    if types.is_dictionary(kind):
+        return pyarrow.DictionaryArray.from_arrays(array.indices, _plain(array.dictionary))
+    if types.is_struct(kind):
+        names = [field.name for field in kind]
+        return pyarrow.StructArray.from_arrays([*map(_plain, array.flatten())], names, mask=array.is_null())
+    if types.is_map(kind):
+        keys = _plain(array.keys).cast(pyarrow.string())
+        return pyarrow.MapArray.from_arrays(array.offsets, keys, _plain(array.items), mask=array.is_null())
+    if types.is_nested(kind):
+        lists = array.cast(pyarrow.large_list(kind.value_type))
+        return pyarrow.LargeListArray.from_arrays(lists.offsets, _plain(lists.values), mask=array.is_null())
+    if types.is_binary(kind) or types.is_large_binary(kind) or types.is_binary_view(kind):
+        return pyarrow.array([_readable(value) for value in array.to_pylist()], pyarrow.large_string())
+    if types.is_fixed_size_binary(kind):
+        return pl.Series(array).bin.encode("hex").to_arrow()
+    if types.is_timestamp(kind) or types.is_date(kind) or types.is_time(kind) or types.is_decimal256(kind):
+        return array.cast(pyarrow.large_string())
+    return array
+
+
+def _readable(value: bytes | None) -> str | None:
+    """Hive and Impala write text as bytes, without saying that it is text."""
+    if value is None:
+        return None
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value.hex()

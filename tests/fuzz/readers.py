@@ -40,6 +40,8 @@ def seeds():
         kind: [forms.pop(name) for name in list(forms) if any(word in name for word in words)]
         for kind, words in {"xlsx": ["xlsx"], "parquet": ["Parquet"], "json": ["JSON", "criteria"]}.items()
     }
+    typed = {name: cells for name, (cells, _) in saving.PARQUET_TYPES.items()}
+    kinds["parquet"].append(saving.arrow_parquet({"subject": ["A"], "quality": [4], **typed}))
     kinds["csv"] = [*forms.values(), saving.langfuse(*scores)]
     kinds["promptfoo"] = [saving.promptfoo(*rows), saving.json_lines(rows)]
     kinds["inspect"] = [saving.inspect_json(*samples), saving.inspect_eval(*samples)]

@@ -4,8 +4,10 @@ import gzip
 import io
 import json
 import zipfile
+from decimal import Decimal
 
 import polars as pl
+import pyarrow.parquet
 import xlsxwriter
 
 from scoring.audit import audit
@@ -45,6 +47,26 @@ def table():
 
 def text(separator=",", decimal_comma=False):
     return table().write_csv(separator=separator, decimal_comma=decimal_comma)
+
+
+#: A cell of each unusual type, and some of the text that it is read as.
+PARQUET_TYPES = {
+    "bytes": (pyarrow.array([b"\xff\x00"]), "ff00"),
+    "UUID": (pyarrow.array([b"0123456789abcdef"], pyarrow.uuid()), "30313233"),
+    "JSON": (pyarrow.array(["[1]"], pyarrow.json_()), "[1]"),
+    "offset": (pyarrow.array([0], pyarrow.timestamp("ms", "+01:30")), "1970-01-01 01:30"),
+    "far time": (pyarrow.array([2**62], pyarrow.timestamp("ms")), str(2**62)),
+    "far date": (pyarrow.array([2**31 - 1], pyarrow.date32()), str(2**31 - 1)),
+    "wide decimal": (pyarrow.array([Decimal("1.5")], pyarrow.decimal256(50, 2)), "1.50"),
+    "map": (pyarrow.array([[(7, b"\xfe")]], pyarrow.map_(pyarrow.int8(), pyarrow.binary())), '"fe"'),
+    "fixed list": (pyarrow.array([[b"\xfd"]], pyarrow.list_(pyarrow.binary(), 1)), '["fd"]'),
+}
+
+
+def arrow_parquet(columns):
+    saved = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(columns), saved)
+    return saved.getvalue()
 
 
 def parquet(frame):
