@@ -60,7 +60,7 @@ def writing(path: Path) -> Iterator[Database]:
         connection.execute("PRAGMA foreign_keys = ON")
         _begin(connection)
         db = Database(connection, execute_plugins=False)
-        _migrate(db)
+        migrate(db)
         yield db
         connection.execute("COMMIT")
 
@@ -120,7 +120,7 @@ def _begin(connection: sqlite3.Connection) -> None:
     connection.execute("BEGIN IMMEDIATE")
 
 
-def _migrate(db: Database) -> None:
+def migrate(db: Database) -> None:
     if db.execute("PRAGMA user_version").fetchone()[0] == len(_SCRIPTS):
         return
     migrations = Migrations("crossfoot")

@@ -55,7 +55,10 @@ def opened(pack: Path | IO[bytes], name: str) -> Iterator[Opened]:
             except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
                 raise InputError(f"{name} is not a whole zip: it is cut short or damaged. Ask for it again.") from None
             except OSError as error:
-                raise InputError(f"{name} cannot be unpacked: {error.strerror}. It may be damaged.") from None
+                raise InputError(
+                    f"{name} cannot be unpacked: {error.strerror}. "
+                    "Check that it is whole, and that the temporary folder has room."
+                ) from None
             yield replace(unpacked, is_upload=not isinstance(pack, Path))
 
 

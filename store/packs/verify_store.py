@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import polars as pl
 from sqlite_utils import Database
@@ -59,7 +59,8 @@ def _check(db: Database) -> str:
 def _check_schema(db: Database) -> None:
     """A redefined view would show other totals than the rows hold. Further tables and indexes are the user's own."""
     query = "SELECT name, sql FROM sqlite_master WHERE sql NOT NULL AND name NOT LIKE 'sqlite%'"
-    with TemporaryDirectory() as folder, database.writing(Path(folder, "new.db")) as new:
+    with closing(Database(memory=True, execute_plugins=False)) as new:
+        database.migrate(new)
         due = dict(new.execute(query).fetchall())
     found = dict(db.execute(query).fetchall())
     for name, sql in due.items():

@@ -33,7 +33,7 @@ def write(pack: Pack, out: Path, format: Format = "csv", inputs: Collection[Path
     except OSError as error:
         raise InputError(
             f"{out} could not be written: {error.strerror or error}. Nothing was changed. "
-            "Free some space, or choose another place with --out."
+            "Put that right, or choose another place with --out."
         ) from None
     return written
 

@@ -1,4 +1,5 @@
 import sqlite3
+import tempfile
 from contextlib import closing
 
 import pytest
@@ -67,6 +68,11 @@ def test_an_untouched_store_verifies_as_loads_come_and_go(filled, pack, crossfoo
 
 def test_the_order_of_stored_rows_does_not_matter(filled, crossfoot):
     change(filled, f"UPDATE judgement_rows SET id = id + 1000 WHERE id = {FIRST}")
+    assert crossfoot("verify").status == 0
+
+
+def test_verifying_needs_no_room_on_the_disk(filled, crossfoot, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "not there"))
     assert crossfoot("verify").status == 0
 
 
