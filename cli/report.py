@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from scoring.explain.wording import place_text
 from scoring.findings import ERRORS, KIND_TITLES
 from scoring.results import Audit
-from scoring.summary import answer, cause_counts, cause_title
+from scoring.summary import answer, cause_counts, cause_title, place_text
 
 _WORST = 5
 

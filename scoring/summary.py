@@ -4,6 +4,7 @@ import polars as pl
 
 from scoring.causes import CAUSES
 from scoring.findings import ERRORS
+from scoring.records import DEFAULT_NAMES
 from scoring.results import Audit
 
 _UNREADABLE_TOTAL = pl.col("unreadable_claim").str.starts_with("the reported total")
@@ -12,6 +13,12 @@ _UNREADABLE_TOTAL = pl.col("unreadable_claim").str.starts_with("the reported tot
 def counted(number: int, one: str, many: str = "") -> str:
     """`1 total`, `2,400 totals`."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def place_text(card: dict[str, str | None]) -> str:
+    """`Acme (run 2)`, from a row that has a scorecard's key."""
+    place = [f"{name} {card[name]:.80}" for name, usual in DEFAULT_NAMES.items() if card[name] not in (None, usual)]
+    return f"{card['subject']:.80}" + (f" ({', '.join(place)})" if place else "")
 
 
 def cause_title(cause: str) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from scoring.records import DEFAULT_NAMES
 from scoring.rubric import shortest
 from scoring.stability import and_listed
+from scoring.summary import place_text
 
 if TYPE_CHECKING:
     from scoring.explain.table import Floats, Table
@@ -50,9 +51,3 @@ def shares_text(table: "Table", shares: "Floats") -> str:
 def subject_at(table: "Table", row: int) -> str:
     card = table.cards.select("subject", *DEFAULT_NAMES).row(int(table.rows[row]), named=True)
     return place_text(card)
-
-
-def place_text(card: dict[str, str | None]) -> str:
-    """`Acme (run 2)`, from a row that has a scorecard's key."""
-    place = [f"{name} {card[name]:.80}" for name, usual in DEFAULT_NAMES.items() if card[name] not in (None, usual)]
-    return f"{card['subject']:.80}" + (f" ({', '.join(place)})" if place else "")
