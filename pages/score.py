@@ -4,9 +4,8 @@ import streamlit as st
 
 from judges import outcome, runner
 from judges.plan import make_plan
-from judges.settings import configured_judges
 from ui import frame, links, text
-from ui.score import preview, progress, subjects
+from ui.score import preview, progress, settings, subjects
 from ui.view import View
 
 MOST_REPEATS = 100
@@ -16,12 +15,12 @@ def draw(view: View) -> None:
     if progress.JOB in st.query_params:
         progress.show(view, st.query_params[progress.JOB])
         return
-    judges = configured_judges()
+    judges = settings.judges(view.visitor)
     if judges:
         text.answer("Ask models to judge bids or suppliers afresh. They give each criterion a score; code adds up.")
     else:
         text.answer("No judge is configured yet.")
-        preview.how_to_add_a_judge()
+        settings.how_to_add_a_judge(view.visitor)
     progress.list_unfinished(view)
 
     chosen = subjects.choose(view)

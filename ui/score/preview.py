@@ -6,27 +6,9 @@ import streamlit as st
 
 from judges.plan import Plan
 from judges.requests import request_for
-from judges.settings import settings_path
 from ui import text, widgets
 
 _MOST_CHOICES = 500
-_EXAMPLE = """\
-[judges.nova]
-model = "bedrock:us.amazon.nova-2-lite-v1:0"
-
-[judges.local]
-model = "openai:qwen3-8b"
-endpoint = "http://127.0.0.1:8080/v1"
-"""
-
-
-def how_to_add_a_judge() -> None:
-    text.note(
-        f"Name one or more models in {settings_path()}, on the machine that runs Crossfoot, then reload this page. "
-        "Keys come from that machine's environment: AWS's usual settings, OPENAI_API_KEY, "
-        "or the variable that a judge's key_variable names."
-    )
-    st.code(_EXAMPLE, language="toml")
 
 
 def show(plan: Plan) -> None:
