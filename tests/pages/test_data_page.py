@@ -45,6 +45,21 @@ def test_a_sheet_is_checked_and_then_loaded(store):
     assert [(each.judgements, each.reconciled, each.mismatch) for each in stored(store)] == [(4, 1, 1)]
 
 
+def test_rows_that_contradict_each_other_point_to_the_column_that_lacks_a_role(store):
+    assert "If a column tells" not in page_text(uploaded(("bids.csv", SHEET.encode())))
+    page = uploaded(("scores.csv", b"Story,Prompt,Plot,Style\nA,short,1,2\nA,long,3,2\n"))
+    assert "2 scores are not counted" in page_text(page)
+    assert "give it the role Run, Judge or Group" in page_text(page)
+
+
+def test_a_total_for_each_judge_points_to_keeping_the_judges_apart(store):
+    page = uploaded(("scores.csv", b"Story,Judge,Plot,Style,Total\nA,x,1,3,2\nA,y,3,5,4\n"))
+    assert "the rubric must not combine the judges" in page_text(page)
+    labelled(page.selectbox, "Judges are combined by").select("separate").run()
+    assert "must not combine" not in page_text(page)
+    assert "totals add up" in page_text(page)
+
+
 def test_the_command_that_is_shown_loads_the_same(store, crossfoot, tmp_path, monkeypatch):
     files = {
         "-my scores.csv": b"Vendor,Methodology,Track record,Overall\nA,1,1,52.00\n",

@@ -34,6 +34,8 @@ def check(files: Sequence[SourceFile], subjects: SourceFile | None, choices: Cho
     text.heading("What will be loaded")
     text.alert(answer(result), "warning" if result.status_counts["mismatch"] else "info")
     states = dict(result.judgements["state"].value_counts().iter_rows())
+    if hint := _likely_slip(result, states.get("conflicting", 0)):
+        text.alert(hint)
     invalid, count = states.get("invalid", 0), sum(states.get(state, 0) for state in _NOT_COUNTED)
     text.tiles(
         [
@@ -51,6 +53,22 @@ def check(files: Sequence[SourceFile], subjects: SourceFile | None, choices: Cho
                 remembered("not counted", (key, choices), lambda: _not_counted(result), "Checking"), "not-counted"
             )
     return inputs
+
+
+def _likely_slip(result: Audit, conflicting: int) -> str | None:
+    """Rows that contradict each other mostly differ in a column that was not given its role."""
+    if conflicting:
+        return (
+            f"{counted(conflicting, 'score')} are not counted, because their subject, criterion, run and judge have "
+            "another score too. If a column tells such rows apart, give it the role Run, Judge or Group."
+        )
+    cards = result.scorecards.filter(pl.col("judge").is_null(), conflicting_claims="reported total")
+    if cards.height and result.judgements["judge"].n_unique() > 1:
+        return (
+            f"There is more than one reported total for {counted(cards.height, 'scorecard')}. "
+            "If each judge has a total of its own, the rubric must not combine the judges."
+        )
+    return None
 
 
 def _not_counted(result: Audit) -> pl.DataFrame:

@@ -59,10 +59,10 @@ def fill_in(
                 "A missing criterion", MISSING_RULES, format_func=MISSING_RULES.__getitem__, key=f"{key} missing"
             ),
         }
-        if has_judges:
-            settings["combine"] = st.selectbox(
-                "Judges are combined by", _COMBINE, format_func=_COMBINE.__getitem__, key=f"{key} combine"
-            )
+    if has_judges:
+        settings["combine"] = st.selectbox(
+            "Judges are combined by", _COMBINE, format_func=_COMBINE.__getitem__, key=f"{key} combine"
+        )
     settings |= {"scale": [_number(low), _number(high)], "total_max": _number(total)}
     settings["criteria"] = [_criterion(row, low) for row in rows if str(row["Criterion"] or "").strip()]
     rubric = parse_rubric(settings, "The rubric")
