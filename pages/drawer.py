@@ -46,14 +46,15 @@ def draw(view: View) -> None:
         widgets.download("Rows CSV", lambda: exports.contributions(drawer.audit), "contributions.csv")
         widgets.download("Judgements CSV", lambda: exports.judgements(drawer.audit), "judgements.csv")
         widgets.download("Findings CSV", lambda: exports.findings(drawer.audit), "findings.csv")
-        frame.link("pages/score.py", "Score this again", links.to_card(card))
+        if drawer.rubric.source_fields:
+            frame.link("pages/score.py", "Score this again", links.to_card(card))
 
     if drawer.audit.findings.height:
         text.heading("Findings")
         reviewed = reviews.of(view)
         found = widgets.page_of(reviewed.findings.filter(card=card["card"]), ROWS_AT_A_TIME, "found", "Findings")
         rows.findings(found, reviews.histories(reviewed, found))
-        reviews.mark_one(view, found)
+        reviews.mark_one(view, found, {each.id: each.title for each in drawer.rubric.criteria})
     award.panel(view, drawer.card)
 
 

@@ -57,12 +57,11 @@ def choose_statuses() -> list[str]:
 
 def cell(review: Mapping[str, Any], most: int = _NOTE_IN_A_LIST) -> Markup:
     """A review, or a finding with the one that stands."""
-    note = review["note"] or ""
     return tag(
         "div.cf-review",
         badge(review["status"].title(), _TONES[review["status"]]),
         badge("Changed since", "warning") if review["reworded"] else None,
-        tag("div", note[:most] + "…" * (len(note) > most)) if note else None,
+        tag("div", text.clip(review["note"], most)) if review["note"] else None,
         signature(review) if review["recorded_by"] else None,
     )
 
@@ -95,12 +94,12 @@ def mark_selection(view: View, ticked: pl.DataFrame, found: pl.DataFrame) -> Non
     _form(view, {"The ticked findings": ticked, f"All {found.height:,} in this list": found}, "selection")
 
 
-def mark_one(view: View, found: pl.DataFrame) -> None:
-    """For one of a scorecard's findings, or all of them."""
-    choices = {
-        f"{number}. {KIND_TITLES[kind]}{f': {criterion}' if criterion else ''}": found.slice(number - 1, 1)
-        for number, (kind, criterion) in enumerate(found.select("kind", "criterion").iter_rows(), 1)
-    }
+def mark_one(view: View, found: pl.DataFrame, titles: Mapping[str, str]) -> None:
+    """For one of a scorecard's findings, numbered as its drawer lists them, or all. `titles` are the criteria's."""
+    choices = {}
+    for place, (kind, criterion) in enumerate(found.select("kind", "criterion").iter_rows()):
+        about = f": {titles.get(criterion, criterion)}" if criterion else ""
+        choices[f"{place + 1}. {KIND_TITLES[kind]}{about}"] = found.slice(place, 1)
     every = {f"All {found.height} above": found} if found.height > 1 else {}
     # Other findings get another form, so that a click never marks one that has taken the place of what was seen.
     _form(view, choices | every, str(hash((*found["card"], *found["message"]))))
@@ -113,7 +112,7 @@ def _form(view: View, choices: Mapping[str, pl.DataFrame], name: str) -> None:
     made = st.session_state.get("reviews made", 0)
     form = st.form(f"review {name} {made}", enter_to_submit=False)
     with form, st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = choices[st.selectbox("Mark", list(choices), width=250)]
+        chosen = choices[st.selectbox("Mark", list(choices), width=290)]
         note = st.text_input("Note", placeholder="What you checked, or what was done")
         pressed = [status for status, label in _BUTTONS.items() if st.form_submit_button(label)]
     if not pressed:

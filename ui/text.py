@@ -25,6 +25,10 @@ def tag(element: str, *children: str | None, **attributes: str) -> Markup:
     return Markup(f"<{name}{listed}>{inside}</{name}>")
 
 
+def clip(words: str, most: int = 1_500) -> str:
+    return words if len(words) <= most else f"{words[:most]}…"
+
+
 def answer(sentence: str, about: str = "") -> None:
     """The page's answer, straight under its title."""
     st.html(tag("p.cf-answer", tag("b", f"{about}. ") if about else None, sentence))
@@ -48,7 +52,9 @@ def badge(words: str, tone: Tone = "plain") -> Markup:
 
 def table(heads: Iterable[Markup], lines: Iterable[Markup], *classes: str) -> Markup:
     """Of `th` and `tr` elements. Unlike `st.dataframe` it wraps its text, so nothing is cut off."""
-    return tag(".".join(["table.cf-table", *classes]), tag("thead", tag("tr", *heads)), tag("tbody", *lines))
+    cells = list(heads)
+    head = tag("thead", tag("tr", *cells)) if cells else None
+    return tag(".".join(["table.cf-table", *classes]), head, tag("tbody", *lines))
 
 
 def swatch(colour: str) -> Markup:

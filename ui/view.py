@@ -12,6 +12,11 @@ from store.loads import Load
 from ui.access import Visitor
 
 
+def version_of(load: Load) -> tuple[int, str]:
+    """A cache key for one load. Its number alone is none, since a store can be replaced while the app runs."""
+    return load.id, load.content_sha256 + load.loaded_at
+
+
 @dataclass(frozen=True)
 class View:
     path: Path
@@ -36,7 +41,7 @@ class View:
 
     @property
     def _versions(self) -> tuple[tuple[int, str], ...]:
-        return tuple((each.id, each.content_sha256 + each.loaded_at) for each in self.loads)
+        return tuple(map(version_of, self.loads))
 
     @cached_property
     def whole(self) -> Audit:

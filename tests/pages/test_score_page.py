@@ -4,8 +4,8 @@ import time
 import polars as pl
 import pytest
 
-from store import database, jobs
-from tests.builders import open_all, open_page, page_text
+from store import database, jobs, loads
+from tests.builders import inputs, open_all, open_page, page_text, rubric
 from tests.servers import ModelServer
 from ui import access
 
@@ -47,6 +47,19 @@ def test_without_a_judge_the_page_says_how_to_add_one(samples):
     assert "No judge is configured" in page_text(page)
     assert "judges.toml" in page_text(page)
     assert not [each for each in page.button if "Start" in each.label]
+
+
+@pytest.mark.parametrize(("settings", "said"), [("", "Ask whoever runs this app"), ("[judges", "log says why")])
+def test_under_sign_in_the_settings_path_is_not_shown(samples, tmp_path, monkeypatch, settings, said):
+    file = tmp_path / "judges.toml"
+    file.write_text(settings)
+    monkeypatch.setenv("CROSSFOOT_JUDGES", str(file))
+    assert str(file) in page_text(open_page(PAGE))
+
+    monkeypatch.setattr(access, "admit", lambda: access.Visitor("clerk", can_change=True, is_signed_in=True))
+    shown = page_text(open_page(PAGE))
+    assert said in shown
+    assert str(file) not in shown
 
 
 def test_the_prompt_and_the_calls_shown_are_the_ones_sent(samples, server):
@@ -127,3 +140,12 @@ def test_a_viewer_can_neither_start_nor_finish_nor_discard(samples, server, monk
 @pytest.mark.parametrize("params", [{"job": "99"}, {"job": "9" * 30}, {"job": "x"}, {"load": "x", "group": "y"}])
 def test_a_stale_link_gets_a_plain_message(samples, server, params):
     assert "not in the store" in page_text(open_page(PAGE, **params))
+
+
+def test_a_drawer_offers_to_score_again_only_if_its_rubric_names_texts_to_read(samples):
+    def links(**card):
+        return [each.proto.label for each in open_page("pages/drawer.py", **card).get("page_link")]
+
+    loads.load(samples, inputs("subject,a\nUnread,80", rubric(a=1)))
+    assert "Score this again" in links(**ROOF)
+    assert "Score this again" not in links(subject="Unread")

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 import streamlit as st
 
-from store import awards, database, reviews
-from tests.builders import ROOT, open_all, open_page, page_text
+from store import awards, database, loads, reviews
+from tests.builders import ROOT, inputs, open_all, open_page, page_text, rubric
 from tests.sign_in import write_secrets
 from ui import access
 
@@ -120,6 +120,19 @@ def test_a_drawer_marks_one_finding_and_shows_its_history(samples):
     assert entries(samples, reviews)["status"].to_list() == ["confirmed", "fixed"]
     shown = page_text(page)
     assert shown.index("Second") < shown.index("&lt;i&gt;First")
+
+
+def test_the_review_form_names_findings_as_the_drawer_lists_them(samples):
+    page = open_page("pages/drawer.py", group="Library Wi-Fi", run="1", subject="Hexworth Systems")
+    assert "3. Clamped for lack of evidence: Track record" in labelled(page.selectbox, "Mark").options
+    assert "3. Clamped for lack of evidence" in page_text(page)
+
+
+def test_an_award_in_a_file_without_groups_names_none(store):
+    loads.load(store, inputs("subject,a\nA,80\nB,40", rubric(a=1)))
+    page = open_page("pages/drawer.py", subject="A")
+    labelled(page.text_input, "Committee").set_value("Estates board")
+    assert "This group is awarded to A." in page_text(labelled(page.button, "Record the award").click().run())
 
 
 def test_an_award_made_meanwhile_is_not_replaced_unseen(samples):

@@ -1,20 +1,17 @@
 """A drawer's award panel: what was decided for the group, and the form that records a decision."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import polars as pl
 import streamlit as st
 
 from scoring.errors import InputError
 from scoring.flags import FLAG_TITLES, Flag
+from scoring.records import DEFAULT_NAMES
 from scoring.values import points
 from store import awards, database
 from ui import links, reviews, text, widgets
+from ui.drawer.cells import Row
 from ui.text import Markup, badge, tag
 from ui.view import View
-
-Row = Mapping[str, Any]
 
 _MOST_ENTRIES = 20
 _MOST_BIDS = 8
@@ -28,7 +25,8 @@ def panel(view: View, bid: Row) -> None:
     with database.reading(view.path) as db:
         entries = awards.of_group(db, bid)
     last = entries.row(-1, named=True) if entries.height else None
-    decided = f"{bid['group']} is awarded to {last['subject']}." if last else "None is recorded for this group."
+    group = "This group" if bid["group"] == DEFAULT_NAMES["group"] else bid["group"]
+    decided = f"{group} is awarded to {last['subject']}." if last else "None is recorded for this group."
     text.heading("The award", f"The ranking is advice, and a committee decides. {decided}")
     if last:
         _record(entries, last)

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ui.charts.colours import criterion_colour
-from ui.text import Markup, swatch, tag
+from ui.text import Markup, clip, swatch, tag
 
 Row = Mapping[str, Any]
-
-_MOST_CHARACTERS = 1_500
 
 
 def criterion(row: Row) -> Markup:
@@ -29,7 +27,3 @@ def brief(figure: str) -> str:
     if re.fullmatch(r"-?[0-9]*\.[0-9]{5,}", figure):
         figure = figure.rstrip("0").removesuffix(".")
     return clip(re.sub(r"(\.[0-9]{4})[0-9]+$", r"\1…", figure), 24)
-
-
-def clip(words: str, most: int = _MOST_CHARACTERS) -> str:
-    return words if len(words) <= most else f"{words[:most]}…"

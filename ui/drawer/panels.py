@@ -11,8 +11,8 @@ from scoring.rubric import shortest
 from scoring.values import points, shortest_text
 from store.exports import reported_total
 from ui import text
-from ui.drawer.cells import Row, absent, brief, clip, criterion, head
-from ui.text import Markup, Tone, badge, tag
+from ui.drawer.cells import Row, absent, brief, criterion, head
+from ui.text import Markup, Tone, badge, clip, tag
 
 _VERDICTS: dict[str, Tone] = {"reconciled": "success", "mismatch": "error", "unchecked": "plain"}
 

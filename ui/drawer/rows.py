@@ -10,8 +10,8 @@ from scoring.findings import KIND_TITLES
 from scoring.rubric import shortest
 from scoring.values import points
 from ui import text
-from ui.drawer.cells import Row, absent, brief, clip, criterion, head
-from ui.text import Markup, Tone, badge, tag
+from ui.drawer.cells import Row, absent, brief, criterion, head
+from ui.text import Markup, Tone, badge, clip, tag
 
 _MOST_JUDGES = 12
 _MOST_QUOTES = 5
@@ -124,14 +124,15 @@ def _judgement(row: Row) -> Markup:
 
 
 def findings(found: pl.DataFrame, reviews: list[Markup]) -> None:
+    """They are numbered, since the review form names each by its number."""
     lines = [
         tag(
             "tr",
-            tag("td.cf-kind", tag("b", KIND_TITLES[kind])),
+            tag("td.cf-kind", tag("b", f"{place + 1}. {KIND_TITLES[kind]}")),
             tag("td.cf-severity", badge(severity.title(), severity)),
             tag("td.cf-message", clip(message)),
-            tag("td.cf-reviews", review),
+            tag("td.cf-reviews", reviews[place]),
         )
-        for (kind, severity, message), review in zip(found["kind", "severity", "message"].rows(), reviews, strict=True)
+        for place, (kind, severity, message) in enumerate(found["kind", "severity", "message"].rows())
     ]
-    st.html(tag("table.cf-table", tag("tbody", *lines)))
+    st.html(text.table([], lines))

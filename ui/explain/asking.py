@@ -17,7 +17,7 @@ from store.readers.options import ReadOptions
 from ui import rubric_choice, text, uploads, widgets
 from ui.data import advice, reading
 from ui.data.remembered import forget, remembered
-from ui.view import View
+from ui.view import View, version_of
 
 _SAMPLE, _SAMPLE_FILE = "sample", "league_table.csv"
 _SAMPLE_PARTS = ["teaching", "research", "employment", "facilities", "outreach"]
@@ -54,8 +54,7 @@ def _stored(view: View) -> Answered:
     chosen = widgets.choose("Totals to explain", list(dict.fromkeys([*first, *names])), "load", names.__getitem__)
     if chosen == _SAMPLE:
         return _sample()
-    load = loads[chosen]
-    version = (view.path, load.id, load.content_sha256 + load.loaded_at)
+    version = (view.path, *version_of(loads[chosen]))
     each = _questions(*version)
     place = 0
     if each[1:]:

@@ -1,5 +1,7 @@
 """The findings that pass the filters: in a sentence, by kind, and one by one."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from scoring.findings import ERRORS, KIND_TITLES
@@ -13,14 +15,17 @@ def kind_counts(found: pl.DataFrame) -> dict[str, int]:
     return dict(found["kind"].value_counts().sort("kind").iter_rows())
 
 
+def by_severity(counts: Mapping[str, int]) -> str:
+    errors = sum(number for kind, number in counts.items() if kind in ERRORS)
+    return f"{counted(errors, 'error')} and {counted(sum(counts.values()) - errors, 'warning')}"
+
+
 def answer(counts: dict[str, int], of_all: int) -> str:
     if not counts:
         return f"None of the {counted(of_all, 'finding')} passes these filters. Clear one to see more."
-    number, errors = sum(counts.values()), sum(number for kind, number in counts.items() if kind in ERRORS)
-    both = f"{counted(errors, 'error')} and {counted(number - errors, 'warning')}"
     commonest = max(counts, key=counts.__getitem__)
-    among = "" if number == of_all else f" pass these filters, of {counted(of_all, 'finding')}"
-    return f"{both}{among}; the commonest is “{KIND_TITLES[commonest]}”, with {counts[commonest]:,}."
+    among = "" if sum(counts.values()) == of_all else f" pass these filters, of {counted(of_all, 'finding')}"
+    return f"{by_severity(counts)}{among}; the commonest is “{KIND_TITLES[commonest]}”, with {counts[commonest]:,}."
 
 
 def picture(counts: dict[str, int]) -> None:

@@ -7,11 +7,11 @@ import streamlit as st
 
 from scoring import summary
 from scoring.causes import CAUSES
-from scoring.findings import ERRORS
 from scoring.results import Audit
 from ui import frame, text, widgets
 from ui.charts import colours, overview
 from ui.charts.specs import Spec, spec_of
+from ui.findings.listing import by_severity
 from ui.view import View
 
 
@@ -50,8 +50,7 @@ def digest(stamp: tuple[object, ...], _audit: Audit) -> Digest:
 
 def counts(audit: Audit) -> None:
     reconciled, mismatch, unchecked = audit.status_counts.values()
-    errors = sum(number for kind, number in audit.finding_counts.items() if kind in ERRORS)
-    warnings = sum(audit.finding_counts.values()) - errors
+    findings = sum(audit.finding_counts.values())
     text.tiles(
         [
             text.Tile(
@@ -65,10 +64,7 @@ def counts(audit: Audit) -> None:
             ),
             text.Tile("Cannot be checked", f"{unchecked:,}", "No total was reported"),
             text.Tile(
-                "Findings",
-                f"{errors + warnings:,}",
-                f"{summary.counted(errors, 'error')} and {summary.counted(warnings, 'warning')}",
-                "warning" if errors + warnings else "plain",
+                "Findings", f"{findings:,}", by_severity(audit.finding_counts), "warning" if findings else "plain"
             ),
         ]
     )

@@ -16,7 +16,7 @@ from scoring.summary import counted
 from scoring.values import shortest_text
 from ui import frame, links, text, widgets
 from ui.repeats.series import Series
-from ui.text import Markup, tag
+from ui.text import Markup, clip, tag
 
 _AT_A_TIME = 6
 _MOST_VOICES = 6
@@ -76,17 +76,16 @@ def _voices(audit: Audit, rows: pl.Series) -> pl.DataFrame:
 
 
 def _panel(voice: dict[str, Any], speaker: str) -> Markup:
-    def brief(words: str) -> str:
-        return words if len(words) <= _MOST_CHARACTERS else words[:_MOST_CHARACTERS] + "…"
-
     clamped = voice["used"] not in (None, voice["judged"])
     return tag(
         "div.cf-tile.cf-plain",
         tag("span", voice[speaker]),
         tag("strong", voice["judged"]),
         tag("div", text.badge(f"No quote found, so it counts as {voice['used']}", "warning")) if clamped else None,
-        tag("div", brief(voice["reason"])) if voice["reason"] else tag("small", "No reason was recorded."),
-        *(tag("small", tag("q", brief(quote))) for quote in voice["quotes"] if quote),
+        tag("div", clip(voice["reason"], _MOST_CHARACTERS))
+        if voice["reason"]
+        else tag("small", "No reason was recorded."),
+        *(tag("small", tag("q", clip(quote, _MOST_CHARACTERS))) for quote in voice["quotes"] if quote),
     )
 
 

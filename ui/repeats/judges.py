@@ -126,7 +126,7 @@ def _left_out(series: Series) -> None:
         text.tag("tr", text.tag("td", text.tag("b", f"Without {each.judge}")), text.tag("td", each.verdict))
         for each in trials
     )
-    st.html(text.tag("table.cf-table", text.tag("tbody", *lines)))
+    st.html(text.table([], lines))
     ranks = {f"Without {each.judge}": each.ranks["rank"] for each in trials if each.ranks is not None}
     if ranks:
         cards = in_rank_order(run.scorecards.select("load", "group", "run", "subject", "rank", **ranks))
@@ -143,6 +143,7 @@ def _agreement(found: pl.DataFrame) -> None:
         "Agreement",
         "Krippendorff's alpha is 1 where scores agree fully and 0 where they agree by chance. "
         f"From {RELIABLE} they are usually called reliable, and from {TENTATIVE} tentative. "
+        "A unit is a subject whose scores are compared; between judges, it counts once in each run. "
         "Exact is the share of pairs of scores that are equal.",
     )
     alpha, low, high = (pl.col(f"alpha_interval{end}") for end in ("", "_low", "_high"))

@@ -8,6 +8,7 @@ import streamlit as st
 from judges.plan import check_rubric
 from scoring.errors import InputError
 from scoring.presets import preset
+from scoring.records import DEFAULT_NAMES
 from scoring.rubric import Rubric
 from store.inputs import SourceFile
 from store.reading import read_subjects
@@ -61,7 +62,8 @@ def choose(view: View) -> Chosen | None:
 def _again(view: View, load: str, group: str) -> Chosen | None:
     number = next((each.id for each in view.loads if str(each.id) == load), None)
     cards = None if number is None else view.whole.scorecards.filter(load=number, group=group)
-    _handed_over(f"Scoring {group} again, under the rubric of its recorded runs.")
+    name = "this group" if group == DEFAULT_NAMES["group"] else group
+    _handed_over(f"Scoring {name} again, under the rubric of its recorded runs.")
     if number is None or cards is None or cards.is_empty():
         raise InputError("The scorecard that this link names is not in the store.")
     rubric, subjects = view.whole.rubrics[cards["rubric_sha256"][0]], view.whole.subjects.get(number)

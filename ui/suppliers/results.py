@@ -7,6 +7,7 @@ import streamlit as st
 
 from discovery.candidates import as_subjects, subjects_csv
 from discovery.embedders import TOP
+from scoring.summary import counted
 from ui import links, text, widgets
 from ui.charts.similarity import histogram
 from ui.score import subjects
@@ -78,7 +79,7 @@ def send_to_score(chosen: pl.DataFrame, charter: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         title = charter.splitlines()[0][:60].strip()
         group = st.text_input("Project name", title, width=380, help="The scores are kept under this name.").strip()
-        label = f"Score {chosen.height} {'candidate' if chosen.height == 1 else 'candidates'}"
+        label = f"Score {counted(chosen.height, 'candidate')}"
         sent = st.button(label, key="send", type="primary", icon=":material/gavel:", disabled=chosen.is_empty())
         widgets.offer(
             "Subjects CSV", lambda: subjects_csv(chosen), "subjects.csv", "text/csv", disabled=chosen.is_empty()

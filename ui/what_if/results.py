@@ -128,14 +128,15 @@ def tipping_points(tipping: pl.DataFrame, rubric: Rubric) -> None:
 
 
 def _tipping_row(row: Mapping[str, Any]) -> list[str]:
-    name, recorded = tag("span", text.swatch(criterion_colour(row["order"])), row["title"]), points(row["recorded_bp"])
+    name = tag("div.cf-criterion", text.swatch(criterion_colour(row["order"])), row["title"])
+    recorded = f"{points(row['recorded_bp'])}%"
     if row["share_bp"] is None:
         share, change, then = "–", "–", tag("span.cf-absent", row["then"])
     else:
         # The button is for the keyboard: a click anywhere on the row does the same.
         share = tag("button", f"{points(row['share_bp'])}%", type="button")
-        change, then = f"{row['change_bp'] / 100:+.2f}", tag("span", row["then"])
-    return [name, *(tag("div.cf-number", figure) for figure in (f"{recorded}%", share, change)), then]
+        change, then = f"{row['change_bp'] / 100:+.2f}", row["then"]
+    return [name, *(tag("div.cf-number", figure) for figure in (recorded, share, change)), then]
 
 
 def missing_ranges(trial: Trial, weights: Weights, outcome: pl.DataFrame) -> None:
