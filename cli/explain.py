@@ -86,7 +86,8 @@ def _question(args: argparse.Namespace) -> "Question":
 
 
 def _report(result: "Explanation") -> Iterator[str]:
-    from scoring.explain.wording import percent, place_text, total_text
+    from scoring.explain.wording import percent, total_text
+    from scoring.summary import place_text
     from scoring.summary import cause_title
 
     yield f"{result.verdict}: {result.sentence}"

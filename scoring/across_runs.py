@@ -125,18 +125,16 @@ def _worded(changes: pl.DataFrame, scorecards: pl.DataFrame, criteria: pl.DataFr
     rival, rose = of("rival", "subject"), pl.col("rose")
     level = of("rival", "rank") == of("row", "rank")
     order = either(level, "level with", either(rose, "ahead of", "behind"))
-    shared = either(pl.col("partial"), " of those that both runs scored", "")
+    it = either(pl.col("partial"), "Of those that both runs scored, it", "It")
     gap = points_text((of("row", "total_bp") - of("row_before", "total_bp")).abs())
     what = (
         pl.when(_kind == "winner_changed", _place < _place_before)
-        .then(sentence("It comes first{} in {}, {} {}, the winner of {}.", shared, now, order, rival, before))
+        .then(sentence("{} comes first in {}, {} {}, the winner of {}.", it, now, order, rival, before))
         .when(_kind == "winner_changed")
-        .then(sentence("Whether it comes first{} differs between {} and {}.", shared, before, now))
+        .then(sentence("{} comes first in only one of {} and {}.", it, before, now))
         .when(_kind == "rank_changed")
         .then(
-            sentence(
-                "It ranks {}{} in {} and {} in {}, now {} {}.", _place_before, shared, before, _place, now, order, rival
-            )
+            sentence("{} ranks {} in {} and {} in {}, now {} {}.", it, _place_before, before, _place, now, order, rival)
         )
         .when(_kind == "tier_changed")
         .then(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import TypeVar
 
 import polars as pl
@@ -52,7 +51,7 @@ def _asked_weights(rubric: Rubric) -> Weights:
 
 def shares_bp(weights: Weights) -> list[int]:
     whole = sum(weights) or 1
-    return [round(Fraction(weight * FULL_BP, whole)) for weight in weights]
+    return [weight * FULL_BP // whole for weight in weights]
 
 
 def moved(weights: Weights, recorded: Weights, order: int, share_bp: int) -> Weights:
