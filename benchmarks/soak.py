@@ -21,18 +21,24 @@ from pathlib import Path
 import psutil
 from playwright.async_api import Page, async_playwright, expect
 
-from benchmarks.shapes import HERE, Shape, dataset
+from benchmarks.shapes import HERE, Dataset, Shape, dataset
 from tests.browser.driving import QUIET, running_app
 
 ROWS_A_LOAD = 50
 OTHER_PAGES = ["Repeats", "What if", "Explain", "Score", "Suppliers", "Data"]
 
 
+def unchecked_in(answer: str) -> int:
+    said = re.search(r"([0-9,]+) (?:more|computed totals) cannot be checked", answer)
+    assert said, answer
+    return int(said[1].replace(",", ""))
+
+
 class Soak:
     def __init__(self, folder: Path, minutes: float) -> None:
         self.folder, self.store, self.minutes = folder, folder / "soak.db", minutes
         self.end = float("inf")
-        #: Every later load has only unchecked totals, so the Overview's count of them shows how fresh it is.
+        #: Every load has some unchecked totals, so the Overview's count of them shows how fresh it is.
         self.unchecked = 0
         self.counts: Counter[str] = Counter()
         self.memory: list[int] = []
@@ -40,17 +46,19 @@ class Soak:
     async def load(self, *words: str | Path) -> None:
         command = [sys.executable, HERE.parent / "crossfoot.py", "load", *words, "--db", self.store]
         process = await asyncio.create_subprocess_exec(*command, stdout=PIPE, stderr=PIPE)
-        _, said = await process.communicate()
-        assert process.returncode == 0, said.decode()
+        said, complaint = await process.communicate()
+        assert process.returncode == 0, complaint.decode()
+        self.unchecked += unchecked_in(said.decode())
+        self.counts["loads"] += 1
 
-    async def keep_loading(self) -> None:
+    async def keep_loading(self, large: Dataset) -> None:
+        """Further runs of every group first, and then a small file now and again."""
+        await self.load(*large.arguments)
         while time.monotonic() < self.end:
             file = self.folder / "further.csv"
             rows = (f"Further {self.counts['loads']},Firm {number},{number}" for number in range(ROWS_A_LOAD))
             file.write_text("\n".join(["group,subject,capability", *rows]))
             await self.load(file, "--rubric", "supplier-match")
-            self.unchecked += ROWS_A_LOAD
-            self.counts["loads"] += 1
             await asyncio.sleep(15)
 
     async def watch(self, server: psutil.Process) -> None:
@@ -69,11 +77,6 @@ class Soak:
         await page.get_by_test_id("stSidebar").get_by_role("link", name=title).click()
         await self.settled(page, title)
 
-    async def unchecked_on(self, page: Page) -> int:
-        shown = re.search(r"([0-9,]+) more cannot be checked", await page.locator(".cf-answer").inner_text())
-        assert shown
-        return int(shown[1].replace(",", ""))
-
     async def browse(self, page: Page, address: str, number: int) -> None:
         group, turn = f"Tender {number + 1}", number
         while time.monotonic() < self.end:
@@ -85,12 +88,13 @@ class Soak:
 
             least = self.unchecked
             await self.click(page, "Overview")
-            assert await self.unchecked_on(page) >= least, "a stale figure"
+            assert unchecked_in(await page.locator(".cf-answer").inner_text()) >= least, "a stale figure"
             turn += 1
             await self.click(page, OTHER_PAGES[turn % len(OTHER_PAGES)])
 
     async def run(self, users: int, judgements: int) -> None:
         await self.load(*dataset(Shape(judgements)).arguments)
+        further = dataset(Shape(judgements, seed=2))
         expect.set_options(timeout=180_000)
         with running_app("--db", self.store) as (address, server):
             async with async_playwright() as playwright:
@@ -100,10 +104,9 @@ class Soak:
                     page.set_default_timeout(180_000)
                 await pages[0].goto(address)
                 await self.settled(pages[0], "Overview")
-                self.unchecked = await self.unchecked_on(pages[0])
                 self.end = time.monotonic() + 60 * self.minutes
                 people = (self.browse(page, address, number) for number, page in enumerate(pages))
-                await asyncio.gather(self.keep_loading(), self.watch(psutil.Process(server.pid)), *people)
+                await asyncio.gather(self.keep_loading(further), self.watch(psutil.Process(server.pid)), *people)
 
 
 def main() -> None:
