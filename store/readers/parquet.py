@@ -36,18 +36,30 @@ def _within_limits(content: Content) -> pyarrow.Table:
     with pyarrow.BufferReader(content.read()) as stream:
         metadata = pyarrow.parquet.read_metadata(stream)
         groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
-        if max(metadata.num_rows, sum(group.num_rows for group in groups)) > limits.JUDGEMENTS:
+        rows = max(metadata.num_rows, sum(group.num_rows for group in groups))
+        if rows > limits.JUDGEMENTS:
             raise too_many(content.name)
-        # A cell takes room once it is read, however well it was packed.
-        cells = sum(group.column(index).num_values for group in groups for index in range(group.num_columns))
-        check_size(max(sum(group.total_byte_size for group in groups), 4 * cells), content.limit, unpacked)
+        check_size(sum(group.total_byte_size for group in groups), content.limit, unpacked)
         # One long text may be stored once and used in every row, so texts stay shared until they have been measured.
         texts = [column.path for column in metadata.schema if column.physical_type == "BYTE_ARRAY"]
         file = pyarrow.parquet.ParquetFile(stream, read_dictionary=texts)
+        # A cell takes room once it is read, however well it was packed.
+        check_size(4 * _cells(file, rows), content.limit, unpacked)
         table = pyarrow.concat_tables([file.read_row_group(index) for index in range(len(groups))] or [file.read()])
     table.validate(full=True)
     check_size(sum(_text_bytes(chunk) for column in table.columns for chunk in column.chunks), content.limit, unpacked)
     return table
+
+
+def _cells(file: pyarrow.parquet.ParquetFile, rows: int) -> int:
+    """Each item of a list counts as one."""
+    lists = {index: column.path for index, column in enumerate(file.schema) if column.max_repetition_level}
+    if lists:
+        # Asking a damaged column for its count ends the process. A scan, which keeps nothing, raises an error first.
+        file.scan_contents(list(lists.values()))
+    groups = map(file.metadata.row_group, range(file.num_row_groups))
+    items: int = sum(group.column(index).num_values for group in groups for index in lists)
+    return items + rows * (len(file.schema) - len(lists))
 
 
 def _text_bytes(array: pyarrow.Array) -> int:

@@ -3,7 +3,9 @@
 import pyarrow
 import pytest
 
+from scoring import limits
 from scoring.audit import audit
+from scoring.errors import InputError
 from tests.builders import by_subject, rubric
 from tests.store.readers.saving import PARQUET_TYPES, arrow_parquet, read
 
@@ -37,3 +39,18 @@ def test_empty_places_stay_empty():
     rows = read(content, RUBRIC).records.judgements
     assert rows["quote"].to_list() == [None, '["x"]', '["y",null]']
     assert rows["reason"].is_null().to_list() == [False, True, False]
+
+
+@pytest.mark.parametrize("cells", [["x"], [["x"]]], ids=["flat", "listed"])
+def test_a_footer_that_contradicts_itself_is_refused(cells):
+    content = arrow_parquet({"subject": ["Acme"], "a": [40], "notes": cells})
+    # The column becomes required (0), where its statistics still count it as optional (2).
+    assert content.count(b"\x02\x18\x05notes") == 1
+    with pytest.raises(InputError, match="damaged"):
+        read(content.replace(b"\x02\x18\x05notes", b"\x00\x18\x05notes"), RUBRIC)
+
+
+def test_the_items_of_lists_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 100_000)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read(arrow_parquet({"subject": ["Acme"], "a": [40], "vector": [[0] * 30_000]}), RUBRIC)
