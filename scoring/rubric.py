@@ -253,5 +253,7 @@ def describe(error: ValidationError) -> str:
     for problem in [each for each in problems if each["type"] != "too_short"] or problems:
         place = "".join(f" no. {part + 1}" if isinstance(part, int) else f", {part}" for part in problem["loc"])
         message = reworded.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+        if problem["type"] == "too_long":
+            message = f"there may be at most {problem['ctx']['max_length']:,}; remove some"
         lines.append(f"{place.removeprefix(', ')}: {message}" if place else message)
     return ". ".join(lines[:5]) + "."

@@ -64,6 +64,7 @@ def test_a_rubric_written_out_reads_back_the_same():
         (PLAIN.replace('"b"', '"A"'), "both 'a' and 'A'"),
         (PLAIN + 'combine = "separate"\nmin_valid = 2', "min_valid must be 1"),
         (PLAIN + "evidence = { from_score = 2, min_chars = 12, clamp_to = 1 }", "source_fields on criterion 'a'"),
+        (PLAIN.replace("[0, 5]", "[0, 5, 9]"), "scale: there may be at most 2"),
         (PLAIN + "missing = zero\n", "line 4"),
         ("{" + '"a":[' * 5000, "not a TOML or JSON rubric"),
     ],
