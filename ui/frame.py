@@ -10,7 +10,10 @@ A link can open any page cold, without `app.py`, so each page is whole in itself
 
 import logging
 from collections.abc import Callable, Mapping
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 import streamlit as st
 
@@ -55,11 +58,18 @@ def show(title: str, draw: Callable[[View], None], *, needs_data: bool = True) -
             link("pages/data.py", "Load a file of scores")
         else:
             draw(view)
+        _import_ahead()
     except (InputError, OutageError) as error:
         text.alert(str(error), "error")
     except Exception:
         logging.getLogger("crossfoot").exception("The %s page failed", title)
         text.alert("This page failed, through a fault of ours. Your data is safe; the server's log says more.", "error")
+
+
+@cache
+def _import_ahead() -> None:
+    """Explain's libraries take as long as a click should, so they load while the first page is being read."""
+    Thread(target=import_module, args=["scoring.explain.result"]).start()
 
 
 def link(script: str, label: str, params: Mapping[str, str] | None = None) -> None:
