@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from time import sleep
 
 from benchmarks.shapes import HERE, Dataset, Shape, dataset
 
@@ -38,6 +40,8 @@ class Bench:
     #: The size of the large input.
     judgements: int = Shape.judgements
     repeats: int = 3
+    #: Whether a command is kept from the memory that the one before it has just given up.
+    fresh_memory: bool = False
     _timed: dict[tuple[str, ...], Timing] = field(default_factory=dict)
 
     def data(self, shape: Shape | None = None) -> Dataset:
@@ -57,7 +61,8 @@ class Bench:
             for _ in range(self.repeats):
                 if before:
                     before()
-                timings.append(_once(words, fine))
+                with _without_used_memory() if self.fresh_memory else nullcontext():
+                    timings.append(_once(words, fine))
             self._timed[words] = min(timings, key=lambda timing: timing.wall)
         return self._timed[words]
 
@@ -79,6 +84,19 @@ class Bench:
 
     def _store_path(self, data: Dataset) -> Path:
         return self.scratch / f"{data.folder.name}.db"
+
+
+@contextmanager
+def _without_used_memory() -> Iterator[None]:
+    """A virtual machine's host may take free memory back within seconds, and be slow to hand it out again.
+
+    A small command that is repeated never pays for that, and a large one always does. So this waits for the host, and
+    then holds what it has left.
+    """
+    sleep(3)
+    held = b"x" * 2**31
+    yield
+    del held
 
 
 def _once(command: tuple[str, ...], fine: int) -> Timing:
