@@ -87,8 +87,7 @@ def _question(args: argparse.Namespace) -> "Question":
 
 def _report(result: "Explanation") -> Iterator[str]:
     from scoring.explain.wording import percent, total_text
-    from scoring.summary import place_text
-    from scoring.summary import cause_title
+    from scoring.summary import cause_title, place_text
 
     yield f"{result.verdict}: {result.sentence}"
     if result.evidence:

@@ -48,6 +48,7 @@ PAGES = {
 def show(title: str, draw: Callable[[View], None], *, needs_data: bool = True) -> None:
     """Draw a page. With `needs_data`, an empty store gets a pointer to the Data page instead."""
     st.set_page_config(page_title=f"{title} · Crossfoot", page_icon=_ICON, layout="wide", initial_sidebar_state=230)
+    links.follow()
     st.html(Path(__file__).with_name("style.css"))
     try:
         view = _sidebar(access.admit())

@@ -12,6 +12,8 @@ SCOPE = "data"
 #: The query parameters that name a scorecard.
 CARD = ("load", "group", "run", "subject", "judge")
 
+_NEXT = "drawer to open"
+
 
 def scope() -> dict[str, str]:
     """The parameters that a link to another page carries along."""
@@ -34,3 +36,13 @@ def drawer_address(row: Mapping[str, Any]) -> str:
 
 def open_drawer(row: Mapping[str, Any]) -> NoReturn:
     st.switch_page("pages/drawer.py", query_params=to_card(row))
+
+
+def open_drawer_next(row: Mapping[str, Any]) -> None:
+    """For a callback. The run that follows it calls `follow`."""
+    st.session_state[_NEXT] = row
+
+
+def follow() -> None:
+    if _NEXT in st.session_state:
+        open_drawer(st.session_state.pop(_NEXT))

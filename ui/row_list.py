@@ -1,8 +1,8 @@
 """A table whose text wraps, so that a sentence can be read whole. `st.dataframe` would cut it off."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 import polars as pl
@@ -15,22 +15,20 @@ from ui.text import Markup, tag
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
-class Response(NamedTuple):
-    """By their places, the row that was just clicked and those that are ticked."""
-
-    clicked: int | None
-    ticked: list[int]
-
-
 def draw(heads: Sequence[str], rows: Sequence[Sequence[str]], cards: pl.DataFrame, *, ticks: bool) -> pl.DataFrame:
     """A click on a row opens the drawer of that row of `cards`. It gives the rows of `cards` that are ticked."""
-    clicked, ticked = clickable(heads, rows, ticks=ticks)
-    if clicked is not None:
-        links.open_drawer(cards.row(clicked, named=True))
+    ticked = clickable(heads, rows, lambda row: links.open_drawer_next(cards.row(row, named=True)), ticks=ticks)
     return cards[ticked] if ticked else cards.clear()
 
 
-def clickable(heads: Sequence[str], rows: Sequence[Sequence[str]], *, ticks: bool = False) -> Response:
+def clickable(
+    heads: Sequence[str], rows: Sequence[Sequence[str]], clicked: Callable[[int], None], *, ticks: bool = False
+) -> list[int]:
+    """It gives the places of the rows that are ticked.
+
+    `clicked` is called before the next run, so it has the row that was seen, even if a load has changed the list since.
+    """
+
     def tick(cell: str, label: str) -> Markup | None:
         box = tag("label", tag("input", type="checkbox", **{"aria-label": label}))
         return tag(f"{cell}.cf-tick", box) if ticks else None
@@ -41,13 +39,13 @@ def clickable(heads: Sequence[str], rows: Sequence[Sequence[str]], *, ticks: boo
     )
     mount = st.components.v2.component("row_list", html='<div class="cf-list"></div>', js=_SCRIPT, isolate_styles=False)
     # Other rows get another key, so that a tick never passes to the row that takes its place.
-    result = mount(
-        data=str(table),
-        key=f"rows {crc32(table.encode())}",
-        on_opened_change=lambda: None,
-        on_ticked_change=lambda: None,
-    )
-    return Response(result.opened, result.ticked or [])
+    key = f"rows {crc32(table.encode())}"
+
+    def opened() -> None:
+        if (row := st.session_state[key].get("opened")) is not None:
+            clicked(row)
+
+    return mount(data=str(table), key=key, on_opened_change=opened, on_ticked_change=lambda: None).ticked or []
 
 
 def scorecard(row: Mapping[str, Any]) -> Markup:

@@ -2,7 +2,9 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+from store import loads
 from tests.browser.driving import settle
+from tests.builders import inputs, rubric
 
 pytestmark = pytest.mark.browser
 
@@ -55,3 +57,14 @@ def test_filtered_findings_download_and_open_their_drawer(samples, serve, page):
     page.locator(".cf-list").get_by_text("is capped from 95.00").first.click()
     expect(page.locator("h1")).to_have_text("Drawer")
     expect(page.locator(".cf-answer")).to_contain_text("Bramova Freight")
+
+
+def test_a_click_opens_the_row_that_was_seen_though_a_load_has_changed_the_list(store, serve, page):
+    loads.load(store, inputs("subject,a,reported_total\nAcme,50,60\nBolt,50,50", rubric(a=1)))
+    page.goto(f"{serve()}/findings")
+    settle(page)
+    expect(page.locator(".cf-list tbody tr")).to_have_count(1)
+    loads.load(store, inputs("group,subject,a,reported_total\nLater,Cork,10,99\nLater,Dale,10,10", rubric(a=1)))
+    page.locator(".cf-list").get_by_text("Reported 60.00").click()
+    expect(page.locator("h1")).to_have_text("Drawer")
+    expect(page.locator(".cf-answer")).to_contain_text("Acme")

@@ -113,10 +113,12 @@ def tipping_points(tipping: pl.DataFrame, rubric: Rubric) -> None:
     rows = rows.with_columns(then=pl.Series(outcomes))
     shown = widgets.page_of(rows, _CRITERIA_AT_A_TIME, "tips", "Criteria").to_dicts()
     figures = (tag("div.cf-number", name) for name in ("Recorded", "Tips at", "Change"))
-    clicked, _ = row_list.clickable(["Criterion", *figures, "Then"], [_tipping_row(row) for row in shown])
-    if clicked is not None and (row := shown[clicked])["share_bp"] is not None:
-        controls.set_weights(with_share(rubric.whole_weights, row["order"], row["share_bp"]), rubric)
-        st.rerun()
+
+    def try_it(place: int) -> None:
+        if (row := shown[place])["share_bp"] is not None:
+            controls.set_weights(with_share(rubric.whole_weights, row["order"], row["share_bp"]), rubric)
+
+    row_list.clickable(["Criterion", *figures, "Then"], [_tipping_row(row) for row in shown], try_it)
     table = rows.select(
         pl.col("title").alias("Criterion"),
         (pl.col("recorded_bp") / 100).alias("Recorded weight, %"),
